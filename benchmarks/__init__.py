@@ -1,0 +1,1 @@
+"""AeroVitals beside its peers."""

@@ -1,0 +1,1 @@
+"""What one flight shows by itself."""

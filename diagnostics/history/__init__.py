@@ -1,0 +1,1 @@
+"""What a flight or cycle shows against the ones before it."""
