@@ -1,0 +1,1 @@
+"""The REST API, a module or package per topic. `shared` is the frame that they are built on."""
