@@ -1,0 +1,1 @@
+"""Remaining life, learned from histories that end in failure."""

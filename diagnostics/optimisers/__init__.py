@@ -1,0 +1,1 @@
+"""Population optimisers behind one interface: see `search.Optimiser`."""

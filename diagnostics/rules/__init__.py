@@ -1,0 +1,1 @@
+"""IF-THEN rules learned by sequential covering."""
