@@ -1,0 +1,1 @@
+"""Simulated data, for the demo, the tests and the benchmarks."""
