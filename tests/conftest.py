@@ -6,6 +6,10 @@ from hypothesis import settings
 
 ROOT = Path(__file__).resolve().parent.parent
 
+pytest_plugins = [
+    f"tests.fixtures.{path.stem}" for path in sorted(ROOT.glob("tests/fixtures/[!_]*.py"))
+]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

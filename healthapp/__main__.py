@@ -1,0 +1,3 @@
+from healthapp.commands.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Analysed failures, and their retrieval."""

@@ -1,0 +1,1 @@
+"""Background work: the job table is the durable queue, and Celery delivers."""

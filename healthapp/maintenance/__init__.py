@@ -1,0 +1,1 @@
+"""Maintenance that was done, and what is due."""
