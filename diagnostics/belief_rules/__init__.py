@@ -1,0 +1,1 @@
+"""Belief rule bases: rules that an expert writes and data refines."""
