@@ -4,8 +4,9 @@ import errno
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,6 +17,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 
 CHUNK_BYTES = 2**20
 DRAFT_PREFIX = ".draft-"
+LEFTOVER_SECONDS = 24 * 3600
 
 
 class StorageFull(OSError):
@@ -53,6 +55,15 @@ def local_path(name: str) -> Iterator[Path]:
         shutil.copyfileobj(stored, copy, CHUNK_BYTES)
         copy.flush()
         yield Path(copy.name)
+
+
+def remove_leftovers() -> None:
+    """Removes the temporary files of processes that were killed."""
+    drafts = Path(settings.MEDIA_ROOT).glob(f"{DRAFT_PREFIX}*")
+    for path in [*drafts, *Path(settings.FILE_UPLOAD_TEMP_DIR).glob("*")]:
+        with suppress(FileNotFoundError):
+            if path.is_file() and path.stat().st_mtime < time.time() - LEFTOVER_SECONDS:
+                path.unlink()
 
 
 class DurableFileStorage(FileSystemStorage):

@@ -9,6 +9,8 @@ from healthapp.folders import data_folder
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "healthapp.settings")
+    # The thread pool supplies the parallelism; idle BLAS threads would only spin against it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     command, *arguments = sys.argv[1:] or ["help"]
     if command == "assess":
         with tempfile.TemporaryDirectory(prefix="aerovitals-") as folder:
@@ -19,7 +21,22 @@ def main() -> None:
     if command == "up" and "--demo" in arguments:
         _use_only(str(data_folder() / "demo"), keeping=("URL", "ALLOWED_HOSTS", "LOG_LEVEL"))
         os.environ["AEROVITALS_DEMO"] = "true"
+    if command in ("adduser", "token"):
+        _upgrade_store()
     _run_django_command()
+
+
+def _upgrade_store() -> None:
+    import django
+    from django.core.management.base import CommandError
+
+    django.setup()
+    from healthapp.commands.schema import upgrade
+
+    try:
+        upgrade()
+    except CommandError as error:
+        sys.exit(str(error))
 
 
 def _use_only(folder: str, keeping: tuple[str, ...] = ()) -> None:

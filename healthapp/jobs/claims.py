@@ -32,6 +32,11 @@ def room_for_long_jobs() -> int:
     return max(1, slots - 1) - Job.objects.filter(state=Job.State.RUNNING, long=True).count()
 
 
+def ready() -> QuerySet[Job]:
+    """The startable jobs that a free worker may take now."""
+    return startable() if room_for_long_jobs() > 0 else startable().filter(long=False)
+
+
 def claim(job_id: int, worker: str, lease_seconds: float) -> Job | None:
     """Starts an attempt, unless the job is taken, has ended, or must wait for another."""
     now = timezone.now()

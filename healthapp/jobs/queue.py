@@ -77,6 +77,6 @@ def is_transient(error: BaseException) -> bool:
 def announce(job_id: int) -> None:
     """Tells the broker of a job after the commit. The embedded worker reads the table itself."""
     if settings.BROKER_URL:
-        from healthapp.celery import send
+        from healthapp.jobs.broker import send
 
         transaction.on_commit(lambda: send(job_id))

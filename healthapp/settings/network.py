@@ -21,3 +21,5 @@ if _site.scheme == "https":
     SECURE_HSTS_PRELOAD = True
     SESSION_COOKIE_SECURE = True
     CSRF_COOKIE_SECURE = True
+
+MAX_REQUEST_BYTES = 2**30
