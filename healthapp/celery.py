@@ -1,7 +1,6 @@
 """The entry point of workers and the scheduler: `celery --app healthapp.celery`."""
 
 import os
-from datetime import timedelta
 from typing import Any
 
 import django
@@ -12,11 +11,10 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "true")  # They would import every p
 django.setup()
 
 from django.conf import settings
-from django.utils import timezone
 
 from healthapp.jobs.broker import JOBS, TICK, app
 from healthapp.jobs.delivery import Feeder, deliver
-from healthapp.jobs.models import Worker
+from healthapp.jobs.presence import report_alive
 from healthapp.jobs.threads import attempt, repeat
 from healthapp.jobs.ticks import tick
 
@@ -46,14 +44,9 @@ def keep_django_logging(**_: Any) -> None:
 
 @signals.worker_ready.connect
 def start_duties(sender: Any, **_: Any) -> None:
-    started_at = timezone.now()
+    def heartbeat() -> None:
+        report_alive(sender.hostname, sender.controller.concurrency)
 
-    def report_alive() -> None:
-        now = timezone.now()
-        fields = {"slots": sender.controller.concurrency, "started_at": started_at, "seen_at": now}
-        Worker.objects.update_or_create(name=sender.hostname, defaults=fields)
-        Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
-
-    repeat(report_alive, settings.TICK_SECONDS)
+    repeat(heartbeat, settings.TICK_SECONDS)
     if not settings.BROKER_URL:
         feeder.start()

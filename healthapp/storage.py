@@ -17,6 +17,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 
 CHUNK_BYTES = 2**20
 DRAFT_PREFIX = ".draft-"
+POSTGRESQL_DISK_FULL = "53100"
 LEFTOVER_SECONDS = 24 * 3600
 
 
@@ -26,7 +27,13 @@ class StorageFull(OSError):
 
 
 def is_disk_full(error: BaseException) -> bool:
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    cause = error.__cause__  # Django wraps the errors of database drivers.
+    return (
+        isinstance(error, StorageFull)
+        or (isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT))
+        or getattr(cause, "sqlite_errorname", None) == "SQLITE_FULL"
+        or getattr(cause, "pgcode", None) == POSTGRESQL_DISK_FULL
+    )
 
 
 def store(name: str, source: IO[bytes] | bytes) -> str:
@@ -57,6 +64,16 @@ def local_path(name: str) -> Iterator[Path]:
         yield Path(copy.name)
 
 
+def stored_names(folder: str = "") -> Iterator[str]:
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    yield from (folder + name for name in sorted(files) if not name.startswith(DRAFT_PREFIX))
+    for name in sorted(folders):
+        yield from stored_names(f"{folder}{name}/")
+
+
 def remove_leftovers() -> None:
     """Removes the temporary files of processes that were killed."""
     drafts = Path(settings.MEDIA_ROOT).glob(f"{DRAFT_PREFIX}*")
@@ -83,7 +100,7 @@ class DurableFileStorage(FileSystemStorage):
                     break
                 except FileExistsError:
                     name = self.get_available_name(name)
-        _flush_folder(folder)
+        flush(folder)
         return name
 
 
@@ -91,11 +108,12 @@ def _make_folder(folder: Path) -> None:
     if not folder.is_dir():
         _make_folder(folder.parent)
         folder.mkdir(exist_ok=True)
-        _flush_folder(folder.parent)
+        flush(folder.parent)
 
 
-def _flush_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
+def flush(path: Path) -> None:
+    """Waits until a file, or a folder's list of names, is on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:

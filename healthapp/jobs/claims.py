@@ -3,22 +3,17 @@
 import logging
 from datetime import timedelta
 
-from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
 from healthapp.jobs.models import Job, Worker
+from healthapp.jobs.presence import live_workers
 from healthapp.jobs.queue import abandon, announce
 
 MAX_TRIES = 3
 
 logger = logging.getLogger(__name__)
-
-
-def live_workers() -> QuerySet[Worker]:
-    lease = timedelta(seconds=settings.JOB_LEASE_SECONDS)
-    return Worker.objects.filter(seen_at__gte=timezone.now() - lease)
 
 
 def startable() -> QuerySet[Job]:

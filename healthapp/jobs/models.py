@@ -50,6 +50,10 @@ class Job(models.Model):
         return f"job {self.pk} ({self.name})"
 
     @property
+    def title(self) -> str:
+        return self.name.replace("_", " ").capitalize()
+
+    @property
     def is_active(self) -> bool:
         return self.state in self.ACTIVE
 

@@ -16,7 +16,7 @@ from healthapp.jobs.models import Job
 from healthapp.jobs.queue import abandon, is_transient
 from healthapp.jobs.registry import find_runner
 from healthapp.logs import current_job
-from healthapp.storage import StorageFull
+from healthapp.storage import StorageFull, is_disk_full
 
 logger = logging.getLogger(__name__)
 
@@ -79,11 +79,11 @@ def execute(job: Job, strict: bool = False) -> None:
         logger.info("Succeeded in %.2f s", time.monotonic() - started)
     except Superseded:
         logger.info("Stopped: it was cancelled, or given to another worker")
-    except (Refused, StorageFull) as error:
+    except Refused as error:
         logger.warning("Failed: %s", error)
         abandon(job, current_attempt(job), Job.State.FAILED, str(error))
     except Exception as error:
-        if strict:
+        if strict and not is_disk_full(error):
             raise
         logger.exception("Failed")
         _record_error(job, error)
@@ -103,7 +103,9 @@ def _call_runner(job: Job) -> None:
 
 
 def _record_error(job: Job, error: Exception) -> None:
-    if is_transient(error):
+    if is_disk_full(error):
+        abandon(job, current_attempt(job), Job.State.FAILED, str(StorageFull()))
+    elif is_transient(error):
         if not connection.in_atomic_block:
             connection.close()
         lose(job, "the database could not be used")

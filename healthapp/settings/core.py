@@ -60,11 +60,12 @@ STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "healthapp.storage.DurableFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-if _bucket := env.str("S3_BUCKET", ""):
+S3_BUCKET = env.str("S3_BUCKET", "")
+if S3_BUCKET:
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {
-            "bucket_name": _bucket,
+            "bucket_name": S3_BUCKET,
             "endpoint_url": env.str("S3_ENDPOINT_URL", None),
             "access_key": env.str("S3_ACCESS_KEY", None),
             "secret_key": env.str("S3_SECRET_KEY", None),
