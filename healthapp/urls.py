@@ -3,7 +3,10 @@ from django.http import HttpRequest, JsonResponse
 from django.urls import include, path
 from django.views.decorators.http import require_safe
 
+from healthapp.accounts.access import public
 
+
+@public
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
     """Tells a monitor, without a login, whether the site can reach its database."""

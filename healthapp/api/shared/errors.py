@@ -1,0 +1,32 @@
+"""Turns what services and databases refuse into answers that name the cause."""
+
+from typing import Any
+
+from django.core.exceptions import NON_FIELD_ERRORS, SuspiciousOperation, ValidationError
+from django.db import DataError
+from django.db.models import ProtectedError, RestrictedError
+from rest_framework import exceptions, status, views
+from rest_framework.response import Response
+from rest_framework.settings import api_settings
+
+
+class InUse(exceptions.APIException):
+    status_code = status.HTTP_409_CONFLICT
+    default_detail = "Other records depend on this one, so it cannot be deleted."
+
+
+def exception_handler(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, ValidationError):
+        by_field = ValidationError(error.update_error_dict({})).message_dict
+        if NON_FIELD_ERRORS in by_field:
+            by_field[api_settings.NON_FIELD_ERRORS_KEY] = by_field.pop(NON_FIELD_ERRORS)
+        error = exceptions.ValidationError(by_field)
+    elif isinstance(error, ProtectedError | RestrictedError):
+        error = InUse()
+    elif isinstance(error, OverflowError | DataError):
+        error = exceptions.ParseError("A value is out of range.")
+    elif isinstance(error, SuspiciousOperation):  # too many files or fields, or too large a body
+        error = exceptions.ParseError(str(error))
+    elif isinstance(error, ValueError) and "NUL" in str(error):  # PostgreSQL's driver
+        error = exceptions.ParseError("Text may not hold a NUL character.")
+    return views.exception_handler(error, context)

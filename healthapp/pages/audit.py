@@ -1,0 +1,53 @@
+"""The audit trail."""
+
+from typing import Any
+
+import django_tables2 as tables
+from django.urls import path
+from django.utils.html import format_html, format_html_join
+from django.utils.text import Truncator, capfirst
+
+from healthapp.accounts.access import requires
+from healthapp.accounts.filters import AuditFilter
+from healthapp.accounts.models import AuditEntry
+from healthapp.accounts.rights import Right
+from healthapp.pages.shared.links import detail_url
+from healthapp.pages.shared.tables import NOWRAP, WhenColumn
+from healthapp.pages.shared.views import ListPage
+
+
+class AuditTable(tables.Table):
+    time = WhenColumn()
+    user = tables.Column("Who", attrs=NOWRAP)
+    verb = tables.Column("What")
+    details = tables.Column(empty_values=())
+
+    class Meta:
+        orderable = False
+
+    def render_verb(self, record: AuditEntry) -> str:
+        name = format_html("<b>{}</b>", record.target_name)
+        if url := detail_url(record.target_type, record.target_id):
+            name = format_html('<a href="{}">{}</a>', url, record.target_name)
+        return format_html("{} {} {}", capfirst(record.verb), record.target_type, name)
+
+    def render_details(self, value: dict[str, Any]) -> str:
+        return format_html_join(
+            "; ",
+            '<span class="muted">{}</span> {}',
+            (
+                (name.replace("_", " "), Truncator(str(detail)).chars(300))
+                for name, detail in value.items()
+                if detail not in ("", None, [], {})
+            ),
+        )
+
+
+@requires(Right.READ_AUDIT)
+class AuditList(ListPage):
+    title, intro = "Audit trail", "Every change that a person has made, the newest first."
+    queryset = AuditEntry.objects.select_related("user")
+    table_class, filterset_class = AuditTable, AuditFilter
+
+
+urlpatterns = [path("audit/", AuditList.as_view(), name="audit-list")]

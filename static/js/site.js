@@ -1,0 +1,14 @@
+// A double click must not record the same work twice.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.method !== "post" || event.defaultPrevented) return;
+  if (event.timeStamp - form.dataset.sentAt < 2000) event.preventDefault();
+  else form.dataset.sentAt = event.timeStamp;
+});
+
+document.addEventListener("click", (event) => {
+  if (event.target.closest("[data-print]")) print();
+  if (event.target.matches("input[readonly]")) event.target.select();
+});
+
+document.querySelector("[aria-invalid=true]")?.focus();

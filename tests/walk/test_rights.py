@@ -1,0 +1,85 @@
+"""Walks every page and endpoint as each role and as a stranger.
+
+The expected rights, in `topics`, are written from the table of roles, not read from the code.
+"""
+
+from copy import deepcopy
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from django.db import transaction
+from django.urls import URLResolver, get_resolver, resolve, reverse
+
+from tests.walk.world import ROLES, World
+
+TOPICS = sorted(path.stem for path in (Path(__file__).parent / "topics").glob("*.py"))
+
+
+@pytest.fixture
+def world(stranger, analyst, manager, admin):
+    personas = {"stranger": stranger, "analyst": analyst, "manager": manager, "admin": admin}
+    return World(personas)
+
+
+def visits_of(topic, world):
+    return import_module(f"tests.walk.topics.{topic}").visits(world)
+
+
+def route_names(patterns, namespace=""):
+    for pattern in patterns:
+        if isinstance(pattern, URLResolver):
+            inner = f"{pattern.namespace}:" if pattern.namespace else namespace
+            yield from route_names(pattern.url_patterns, inner)
+        elif pattern.callback.__module__ != "healthapp.api.shared.reference" or pattern.name:
+            yield f"{namespace}{pattern.name or pattern.pattern}"
+
+
+def methods_of(url):
+    view = resolve(url).func
+    if not url.startswith("/api/"):
+        return ["get", "post"]
+    offered = getattr(view, "actions", None) or dir(view.cls)
+    return [method for method in ["get", "post", "put", "patch", "delete"] if method in offered]
+
+
+def outcome(persona, method, url):
+    """Calls without a body, and undoes whatever that did."""
+    client = persona.api if url.startswith("/api/") else persona.pages
+    cookies = deepcopy(client.cookies)
+    with transaction.atomic():
+        response = getattr(client, method)(url)
+        transaction.set_rollback(True)
+    client.cookies = cookies
+    status = response.status_code
+    if status in (401, 403) or response.get("Location", "").startswith("/accounts/login/?next="):
+        return "refused"
+    return (
+        "admitted"
+        if status < 400 or status == 405 or (method != "get" and status == 400)
+        else status
+    )
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_each_role_is_admitted_exactly_where_the_table_says(topic, world):
+    wrong = []
+    for name, visit in visits_of(topic, world).items():
+        path = reverse(name, kwargs=visit.arguments)
+        for method in methods_of(path):
+            least = ROLES.index(visit.role if method == "get" else visit.write)
+            for rank, role in enumerate(ROLES):
+                expected = "admitted" if rank >= least else "refused"
+                found = outcome(world.personas[role], method, f"{path}?{visit.query}")
+                if found != expected:
+                    wrong.append(f"{method} {name} as {role}: {found}, not {expected}")
+    assert not wrong, "\n".join(wrong)
+
+
+def test_every_page_and_endpoint_is_in_the_table(world):
+    listed = set()
+    for topic in TOPICS:
+        with transaction.atomic():
+            listed |= set(visits_of(topic, World(world.personas)))
+            transaction.set_rollback(True)
+    assert sorted(set(route_names(get_resolver().url_patterns)) - listed) == []

@@ -1,0 +1,20 @@
+"""What the walk is made of. Each module in `topics` says who may use its pages and endpoints."""
+
+ROLES = ["stranger", "analyst", "manager", "admin"]
+
+
+class Visit:
+    """The least role that may read, the least that may write, and the address's arguments."""
+
+    def __init__(self, role, write=None, query="", **arguments):
+        self.role, self.write, self.query, self.arguments = role, write or role, query, arguments
+
+
+class World:
+    """The records that many topics need, each made through its service on first use."""
+
+    def __init__(self, personas):
+        self.personas = personas
+        self.analyst = personas["analyst"].user
+        self.manager = personas["manager"].user
+        self.admin = personas["admin"].user
