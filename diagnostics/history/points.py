@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 # How many earlier points an assessment reads, however long the history is.
 WINDOW = 60
+# How many earlier points a comparison needs.
+FEWEST = 3
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,179 @@
+"""Compares a flight with earlier ones, stretch by stretch, under like conditions."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from diagnostics.history import robust
+from diagnostics.history.past import Comparison, Past
+from diagnostics.history.points import FEWEST
+from diagnostics.history.profile import MOST_STRETCHES
+from diagnostics.history.readings import Reading, Stretches, families
+from diagnostics.history.reference import Regime
+from diagnostics.history.robust import Array, Mask
+from diagnostics.history.watched import SeriesList, settings
+
+BASELINE_FLIGHTS = 8
+SIGMAS = 3.5
+# The squared distance, in the steps of the `alike` settings, beyond which nothing is compared.
+FARTHEST = 4.0
+LEAST_SECONDS = 40
+# A change in part of a flight counts if it is this much larger, and lasts this long.
+PART_MARGIN = 1.3
+PART_SECONDS = 240
+
+
+def compare_flight(reading: Reading, past: Past, regime: Regime | None) -> Comparison | None:
+    flights, baseline, reference = _earlier_flights(past, regime)
+    if not flights:
+        return None
+    series, new = past.series, reading.stretches
+    # These have an axis each for the new flight's stretches, the earlier flights and the series.
+    change, likeness = _changes(new, [flight.stretches for flight in flights], series)
+    seconds = np.where(change == change, new.seconds[:, None, None], 0)
+    by_flight = robust.weighted_quantile(change, seconds * likeness)
+    by_flight[seconds.sum(axis=0) < LEAST_SECONDS] = np.nan
+
+    recent = np.where(baseline, by_flight, np.nan)
+    earlier = baseline.sum(axis=0)
+    shift = robust.median(recent)
+    shift[robust.count(recent) < np.minimum(earlier, FEWEST - 1)] = np.nan
+    level = robust.median(np.where(reference, by_flight, np.nan))
+    level = np.where(reference.sum(axis=0) < np.minimum(earlier, FEWEST), shift, level)
+
+    floor = _floor(new, series, shift)
+    allowed = np.fmax(floor, SIGMAS * robust.scatter(recent, shift))
+    by_stretch = _agreed(np.where(baseline, change, np.nan))
+    part = _held(by_stretch, new.seconds)
+    in_part = (np.abs(shift) <= allowed) & (np.abs(part) > PART_MARGIN * allowed)
+    shift = np.where(in_part, part, shift)
+    shifted = by_stretch * np.sign(shift) > allowed / 2
+    offset = new.offsets[np.where(shifted, new.offsets[:, None], np.inf).argmin(axis=0)]
+    return Comparison(
+        level, shift, allowed, floor, earlier, 1.0, in_part, offset, new.seconds @ shifted
+    )
+
+
+def _earlier_flights(past: Past, regime: Regime | None) -> tuple[list[Reading], Mask, Mask]:
+    """The flights to compare with, and for each series which are its baseline and its reference."""
+    width = len(past.series)
+    members = regime.members if regime else []
+    window = list(past.readings)
+    flown = [place for place, reading in enumerate(window, -len(window)) if reading.point.profile]
+    flights = [reading for reading, _ in members] + [window[place] for place in flown]
+    reference = np.zeros((len(flights), width), dtype=bool)
+    reference[: len(members)] = np.reshape([own for _, own in members], (-1, width))
+    unflagged, unchanged = reference.copy(), np.zeros_like(reference)
+    unflagged[len(members) :], unchanged[len(members) :] = (
+        past.unflagged[flown],
+        past.unchanged[flown],
+    )
+    # A reference flight that is still in the window must not count twice.
+    in_window = {window[place].number for place in flown}
+    unflagged[: len(members)][[reading.number in in_window for reading, _ in members]] = False
+    baseline = _latest(unflagged, BASELINE_FLIGHTS)
+    # An engine that touches an advisory limit on every flight would never get a baseline.
+    baseline |= _latest(unchanged & ~unflagged, FEWEST - baseline.sum(axis=0))
+    used = (baseline | reference).any(axis=1)
+    return list(compress(flights, used)), baseline[used], reference[used]
+
+
+def _latest(mask: Mask, most: int | Array) -> Mask:
+    return mask & (mask[::-1].cumsum(axis=0)[::-1] <= most)
+
+
+@cache
+def _condition_groups() -> tuple[list[str], Array]:
+    groups = settings()["conditions"]
+    uses = [[name in group for group in groups.values()] for name in settings()["alike"]]
+    return list(groups), np.array(uses, dtype=float)
+
+
+def _stacked(arrays: Sequence[Array]) -> Array:
+    stack = np.full((len(arrays), MOST_STRETCHES, *arrays[0].shape[1:]), np.nan)
+    for row, array in zip(stack, arrays, strict=True):
+        row[: len(array)] = array
+    return stack
+
+
+def _changes(
+    new: Stretches, earlier: Sequence[Stretches], series: SeriesList
+) -> tuple[Array, Array]:
+    """Each stretch less the most like one of each earlier flight, and how alike the two are."""
+    names, uses = _condition_groups()
+    shared = (new.conditions == new.conditions).any(axis=0)
+    conditions = _stacked([flight.conditions[:, shared] for flight in earlier])
+    distances = np.fmax((new.conditions[:, None, None, shared] - conditions) ** 2, 0) @ uses[shared]
+    flown = _stacked([flight.offsets - flight.offsets.min() for flight in earlier])
+    new_flown = new.offsets - new.offsets.min()
+    values = _stacked([flight.trusted for flight in earlier])
+    outside = _stacked([flight.outside for flight in earlier])
+    flights = np.arange(len(earlier))
+
+    @cache
+    def match(group: str, warm_up: float) -> tuple[Any, Array]:
+        distance = np.where(flown >= warm_up, distances[..., names.index(group)], np.inf)
+        # Among equally like stretches, take the one at the same stage of the flight.
+        nearest = (distance + np.fmax(np.abs(new_flown[:, None, None] - flown), 0) / 1e4).argmin(
+            axis=2
+        )
+        least = distance.min(axis=2)
+        alike = (least <= FARTHEST) & (new_flown >= warm_up)[:, None]
+        return nearest, np.where(alike, 1 / (1 + least) ** 2, np.nan)
+
+    cylinders = dict(families(series))
+    change = np.full((len(new.offsets), len(earlier), len(series)), np.nan)
+    likeness = change.copy()
+    for place, one in enumerate(series):
+        if one.source == "value":
+            continue
+        nearest, likeness[..., place] = match(one.conditions, one.warm_up)
+        own = cylinders.get(place, place)
+        difference = new.values[:, None, own] - values[flights, nearest][..., own]
+        if place in cylinders:
+            difference = _common(difference)
+        if one.weather:
+            weather = one.weather * np.nan_to_num(new.outside[:, None] - outside[flights, nearest])
+            difference -= difference.clip(np.minimum(weather, 0), np.maximum(weather, 0))
+        change[..., place] = difference
+    for members in cylinders.values():
+        change[..., members] -= _common(change[..., members])[..., None]
+    change[likeness != likeness] = np.nan
+    return change, np.nan_to_num(likeness)
+
+
+def _common(changes: Array) -> Array:
+    """The change that the cylinders, on the last axis, share.
+
+    Of two middle values it is the smaller in size, so that two hot cylinders of four stand out.
+    """
+    by_cylinder = changes.transpose(2, 0, 1)
+    lower, upper = robust.middles(by_cylinder)
+    return np.where(robust.count(by_cylinder) >= 3, np.minimum(np.maximum(lower, 0), upper), np.nan)
+
+
+def _agreed(change: Array) -> Array:
+    """Each stretch's change, where enough earlier flights have a stretch like it."""
+    by_flight = change.transpose(1, 0, 2)
+    return np.where(robust.count(by_flight) >= FEWEST - 1, robust.median(by_flight), np.nan)
+
+
+def _held(change: Array, seconds: Array) -> Array:
+    """The largest change, up or down, that lasted `PART_SECONDS`."""
+    share = PART_SECONDS / np.maximum(seconds @ (change == change), 1)
+    low, high = (
+        sign * robust.weighted_quantile(sign * change, seconds[:, None], share) for sign in (1, -1)
+    )
+    return np.where(share > 0.5, np.nan, np.where(high > -low, high, low))
+
+
+def _floor(new: Stretches, series: SeriesList, shift: Array) -> Array:
+    usual = robust.median(new.values) - shift
+    floor = np.fmax(series.setting("floor"), series.setting("share") * np.abs(usual))
+    if np.isnan(new.outside).all():
+        # Without the outside temperature, a hot day cannot be told from a hot engine.
+        return np.where(series.setting("weather") > 0, 2 * floor, floor)
+    return floor

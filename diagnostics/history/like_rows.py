@@ -1,0 +1,37 @@
+"""Compares a row with the component's earlier rows under like conditions."""
+
+import numpy as np
+
+from diagnostics.history import robust
+from diagnostics.history.past import Comparison, Past
+from diagnostics.history.readings import Reading
+from diagnostics.history.reference import Regime
+from diagnostics.history.robust import Array
+
+BASELINE_ROWS = 10
+SIGMAS = 5.5
+# A reading that flickers in its last digit has not changed.
+DIGITS = 1.5
+# Beyond this, a row's conditions lie too far outside those that the slopes were fitted on.
+MOST_LEVERAGE = 8
+
+
+def compare_row(reading: Reading, past: Past, regime: Regime, noise: Array) -> Comparison:
+    fit, series = regime.fit, past.series
+    expected = fit.centre
+    doubt: Array | float = 1.0
+    if regime.fitted:
+        position = np.append(regime.position(reading) - fit.usual, 1)
+        leverage = fit.inverse @ position @ position
+        expected = np.where(leverage < MOST_LEVERAGE, expected + position[:-1] @ fit.slopes, np.nan)
+        doubt = np.sqrt(1 + leverage)
+    level = reading.values - expected
+    recent = robust.packed(np.where(past.unflagged, past.levels, np.nan))[-BASELINE_ROWS:]
+    # The reference stands in, at level 0, for unflagged rows that the window lacks.
+    recent[recent != recent] = 0
+    floor = np.maximum(series.setting("floor"), series.setting("share") * np.abs(expected))
+    floor = np.maximum(floor, DIGITS * fit.resolution)
+    allowed = np.maximum(floor, SIGMAS * noise * doubt)
+    return Comparison(
+        level, level - robust.full_median(recent), allowed, floor, regime.counts, doubt
+    )

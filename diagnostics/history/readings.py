@@ -1,0 +1,113 @@
+"""Points as arrays, with a place for each watched series."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from diagnostics.history import robust
+from diagnostics.history.points import Point
+from diagnostics.history.profile import scaled
+from diagnostics.history.robust import Array, Mask
+from diagnostics.history.watched import SeriesList, settings
+
+MOST_DECIMALS = 6
+
+
+@dataclass(frozen=True)
+class Stretches:
+    """A flight's profile, with a row for each stretch."""
+
+    offsets: Array
+    seconds: Array
+    conditions: Array  # a column for each of the `alike` settings, scaled
+    outside: Array
+    values: Array  # a column for each series; a family's own is left empty
+    trusted: Array  # the same without cylinders that are absurdly far from the others
+
+
+@dataclass(eq=False)
+class Reading:
+    point: Point
+    series: SeriesList
+    values: Array  # of the plain series
+    resolution: Array  # the last digit that each was written to
+    number: int = 0  # its place in the whole history
+
+    @cached_property
+    def has(self) -> Mask:
+        found = self.values == self.values
+        if self.point.profile:
+            found |= robust.count(self.stretches.trusted) > 0
+            for family, cylinders in families(self.series):
+                found[family] = found[cylinders].any()
+        return found
+
+    @cached_property
+    def stretches(self) -> Stretches:
+        return _stretches(self.point.profile, self.series)
+
+    def conditions(self, group: str) -> dict[str, float]:
+        """A row's own values for one group of `row_conditions`."""
+        values = self.point.values
+        names = settings()["row_conditions"][group]
+        return {name: float(values[name]) for name in names if _is_number(values.get(name))}
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and value - value == 0
+
+
+def families(series: SeriesList) -> list[tuple[int, list[int]]]:
+    """The place of each family of cylinders, and those of its members."""
+    return [
+        (place, [series.place[f"{column}.alike"] for column in one.columns])
+        for place, one in enumerate(series)
+        if one.source == "cylinders"
+    ]
+
+
+def read(points: Sequence[Point], series: SeriesList) -> list[Reading]:
+    rows = [[point.values.get(name) for name in series.names] for point in points]
+    numbers = [[None if type(value) is str else value for value in row] for row in rows]
+    values = np.array(numbers, dtype=float).reshape(len(points), len(series))
+    values[np.isinf(values)] = np.nan
+    resolution = np.zeros_like(values)
+    for decimals in range(MOST_DECIMALS, -1, -1):
+        resolution[np.abs(values.round(decimals) - values) <= 1e-12 * np.abs(values)] = (
+            0.1**decimals
+        )
+    return [
+        Reading(*each)
+        for each in zip(points, [series] * len(points), values, resolution, strict=True)
+    ]
+
+
+def _stretches(profile: Mapping[str, Any], series: SeriesList) -> Stretches:
+    offsets = np.array(profile["offsets"], dtype=float)
+    columns = {name: np.array(values, dtype=float) for name, values in profile["columns"].items()}
+    missing = np.full(len(offsets), np.nan)
+    values = np.full((len(offsets), len(series)), np.nan)
+    for place, one in enumerate(series):
+        if one.source in ("siblings", "column"):
+            values[:, place] = columns.get(one.columns[0], missing)
+    trusted = values.copy()
+    for family, cylinders in families(series):
+        middle = robust.median(values[:, cylinders].T)
+        columns[series[family].parameter.name] = middle
+        absurd = np.abs(values[:, cylinders] - middle[:, None]) > series[cylinders[0]].absurd
+        trusted[:, cylinders] = np.where(absurd, np.nan, values[:, cylinders])
+    alike = settings()["alike"]
+    conditions = [
+        scaled(columns[name], alike[name]) if name in columns else missing for name in alike
+    ]
+    return Stretches(
+        offsets,
+        np.array(profile["seconds"], dtype=float),
+        np.column_stack(conditions),
+        columns.get("outside_air_temperature", missing),
+        values,
+        trusted,
+    )
