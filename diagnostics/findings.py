@@ -29,3 +29,4 @@ class Finding:
     unit: str = ""
     causes: tuple[str, ...] = ()  # what to check first
     must_repeat: bool = False  # too small to open an alert the first time
+    source_id: int | None = None  # the model version behind a finding of kind "model"

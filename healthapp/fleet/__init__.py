@@ -1,0 +1,1 @@
+"""Aircraft, components, and what each is judged by."""

@@ -1,0 +1,1 @@
+"""Findings, alerts and status."""

@@ -1,0 +1,107 @@
+"""What people do with alerts."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from healthapp.accounts import audit
+from healthapp.accounts.models import User
+from healthapp.fleet.components import reset_baseline
+from healthapp.fleet.models import BaselineReset
+from healthapp.fleet.reassessment import lock_component
+from healthapp.health.findings import live, parameters_in
+from healthapp.health.gathering import close_if_over
+from healthapp.health.models import Alert, AlertEvent
+from healthapp.health.status import refresh_component
+
+MAX_TEXT_LENGTH = 5_000
+
+
+def acknowledge(user: User | None, alert: Alert) -> None:
+    with _changing(alert):
+        if alert.acknowledged_at is None:
+            alert.acknowledged_at = timezone.now()
+            alert.save(update_fields=["acknowledged_at"])
+            _note(user, alert, AlertEvent.Act.ACKNOWLEDGED)
+            close_if_over(alert)
+
+
+def assign(user: User | None, alert: Alert, assignee: User | None) -> None:
+    if assignee and not (assignee.is_active and assignee.role):
+        raise ValidationError({"assignee": f"{assignee} has no access."})
+    with _changing(alert):
+        alert.assigned_to = assignee
+        alert.save(update_fields=["assigned_to"])
+        _note(user, alert, AlertEvent.Act.ASSIGNED, f"To {assignee or 'nobody'}.")
+
+
+@transaction.atomic
+def comment(user: User | None, alert: Alert, text: str) -> None:
+    if not text.strip():
+        raise ValidationError({"text": "Write a comment."})
+    _note(user, alert, AlertEvent.Act.COMMENTED, text.strip())
+
+
+def close(
+    user: User | None, alert: Alert, outcome: str, reason: str, accept_as_normal: bool = False
+) -> None:
+    """Covers the findings that it has now. `accept_as_normal` also resets their baseline."""
+    if outcome not in dict(Alert.HUMAN_OUTCOMES):
+        choices = ", ".join(dict(Alert.HUMAN_OUTCOMES))
+        raise ValidationError({"outcome": f"Choose one of: {choices}."})
+    if not reason.strip():
+        raise ValidationError({"reason": "Say why it can be closed."})
+    if accept_as_normal and outcome != Alert.Outcome.NO_FAULT_FOUND:
+        raise ValidationError("The baseline can be reset only where no fault was found.")
+    with _changing(alert):
+        alert.outcome, alert.closed_at = outcome, timezone.now()
+        alert.save(update_fields=["outcome", "closed_at"])
+        text = f"{alert.get_outcome_display()}. {reason.strip()}"
+        _note(user, alert, AlertEvent.Act.CLOSED, text)
+        if accept_as_normal:
+            _accept_as_normal(user, alert, reason)
+
+
+@transaction.atomic
+def close_many(user: User | None, alerts: Iterable[Alert], outcome: str, reason: str) -> None:
+    """All or none, as after loading old logs."""
+    for alert in sorted(alerts, key=lambda each: (each.component.aircraft_id or 0, each.pk)):
+        close(user, alert, outcome, reason)
+
+
+@contextmanager
+def _changing(alert: Alert) -> Iterator[None]:
+    with transaction.atomic():
+        component = alert.component
+        lock_component(component)
+        alert.refresh_from_db()
+        if alert.closed_at:
+            raise ValidationError(f"{alert} is closed already.")
+        yield
+        if alert.closed_at:
+            refresh_component(component)
+
+
+def _note(user: User | None, alert: Alert, act: AlertEvent.Act, text: str = "") -> None:
+    if len(text) > MAX_TEXT_LENGTH:
+        raise ValidationError(f"Keep it to {MAX_TEXT_LENGTH:,} characters.")
+    alert.events.create(act=act, user=user, text=text)
+    audit.record(user, act.value, alert, **({"text": text} if text else {}))
+
+
+def _accept_as_normal(user: User | None, alert: Alert, reason: str) -> None:
+    """From its first occurrence, so that the flights which it covers become the new baseline."""
+    first = live().filter(alert=alert).order_by("order").first()
+    time, cycle = (first.observation.time, first.observation.cycle) if first else (None, None)
+    reset_baseline(
+        user,
+        alert.component,
+        BaselineReset.Kind.ACCEPTED,
+        time=time,
+        cycle=None if cycle is None else max(cycle - 1, 0),
+        parameters=parameters_in(alert.condition),
+        note=reason.strip()[:500],
+    )

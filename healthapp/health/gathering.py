@@ -1,0 +1,171 @@
+"""Gathers findings into alerts, and keeps each open alert's zone and counts up to date."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db.models import Case, QuerySet, When
+from django.utils import timezone
+
+from healthapp.fleet.models import BaselineReset, Component, Zone
+from healthapp.health.checks import checks_of
+from healthapp.health.findings import live, parameters_in, severity
+from healthapp.health.models import Alert, AlertEvent, Finding, Kind
+from healthapp.recordings.models import Observation
+
+REPEATS_WITHIN = 5  # flights, for a small deviation to open an alert
+CLEARS_AFTER = 10  # clean flights, for an acknowledged notify alert
+MOST_CLEAN_FLIGHTS = 50  # beyond this they are not counted
+
+
+def worst_zone_first(field: str = "zone") -> Case:
+    """An expression to order by."""
+    return Case(*(When(**{field: zone}, then=-severity(zone)) for zone in Zone))
+
+
+def open_alerts() -> QuerySet[Alert]:
+    return Alert.objects.filter(closed_at=None)
+
+
+def gather_alerts(component: Component, since: float) -> None:
+    """Hold the component's lock."""
+    alerts = {alert.condition: alert for alert in open_alerts().filter(component=component)}
+    recent = _flights(component).filter(order__lt=since).reverse()
+    start = min(recent.values_list("order", flat=True)[:REPEATS_WITHIN], default=since)
+    loose = live().filter(component=component, alert=None, order__gte=start)
+    by_condition = defaultdict(list)
+    for finding in loose.reverse():
+        by_condition[finding.condition].append(finding)
+
+    for condition, found in by_condition.items():
+        if condition not in alerts and _worth_an_alert(component, found):
+            alerts[condition] = _open(component, found)
+        if condition in alerts:
+            loose.filter(condition=condition).update(alert=alerts[condition])
+
+    touched = component.findings.filter(order__gte=start).values_list("alert", flat=True)
+    touched_ids = set(touched.order_by().distinct())
+    latest = list(_flights(component).reverse()[:MOST_CLEAN_FLIGHTS]) if alerts else []
+    for alert in alerts.values():
+        if alert.pk in touched_ids:
+            _follow_findings(alert, component)
+        _count_clean_flights(alert, latest)
+        alert.save()
+        close_if_over(alert)
+
+
+def close_if_over(alert: Alert) -> None:
+    """Only a notify alert closes by itself."""
+    if alert.zone != Zone.NOTIFY:
+        return
+    if not alert.supported:
+        alert.outcome = Alert.Outcome.SUPERSEDED
+    elif alert.acknowledged_at and alert.clean_flights >= CLEARS_AFTER:
+        alert.outcome = Alert.Outcome.CLEARED
+    else:
+        return
+    alert.closed_at = timezone.now()
+    alert.save(update_fields=["outcome", "closed_at"])
+    alert.events.create(act=AlertEvent.Act.CLOSED, text=alert.get_outcome_display())
+
+
+def _flights(component: Component) -> QuerySet[Observation]:
+    return Observation.objects.filter(component=component, counted=True, ground_run=False)
+
+
+def _occurs(component: Component, orders: Sequence[float], times: int, within: int) -> bool:
+    """Whether `times` of these flights lie among any `within` flights in a row."""
+    distinct = sorted(set(orders))
+    if len(distinct) < times:
+        return False
+    span = _flights(component).filter(order__range=(distinct[0], distinct[-1]))
+    flown = list(span.values_list("order", flat=True))
+    places = [bisect_left(flown, order) for order in distinct]
+    return any(
+        last - first < within for first, last in zip(places, places[times - 1 :], strict=False)
+    )
+
+
+def _worth_an_alert(component: Component, found: Sequence[Finding]) -> bool:
+    if not all(finding.must_repeat for finding in found):
+        return True
+    return _occurs(component, [finding.order for finding in found], 2, REPEATS_WITHIN)
+
+
+def _open(component: Component, found: Sequence[Finding]) -> Alert:
+    worst = max(found, key=lambda finding: severity(finding.zone))
+    alert = Alert.objects.create(
+        component=component,
+        condition=worst.condition,
+        kind=worst.kind,
+        zone=worst.zone,
+        message=worst.message,
+    )
+    alert.events.create(act=AlertEvent.Act.OPENED)
+    return alert
+
+
+def _follow_findings(alert: Alert, component: Component) -> None:
+    found = live().filter(alert=alert)
+    worst = found.order_by(worst_zone_first(), "-order").first()
+    zone = "safe"
+    if worst:
+        last = found.order_by("-order", "-offset")[0]
+        in_flight = found.filter(observation__ground_run=False).order_by()
+        orders = list(in_flight.values_list("order", flat=True).distinct())
+        alert.escalated_by_count = _escalates(component, worst, last, orders)
+        zone = Zone.ALARM if alert.escalated_by_count else worst.zone
+        alert.flights, alert.last_finding, alert.last_seen = len(orders), last, last.start
+        alert.predates_repair = _predates_repair(alert, last)
+        if severity(zone) >= severity(alert.zone):
+            alert.message = worst.message
+    if severity(zone) > severity(alert.zone):
+        alert.zone, alert.acknowledged_at = zone, None
+        alert.events.create(act=AlertEvent.Act.ESCALATED, text=alert.get_zone_display())
+    if alert.supported and zone != alert.zone and alert.zone != Zone.NOTIFY:
+        alert.events.create(act=AlertEvent.Act.UNSUPPORTED)
+    alert.supported = zone == alert.zone
+
+
+def _escalates(component: Component, worst: Finding, last: Finding, orders: list[float]) -> bool:
+    """Counts turn a limit's notify into an alarm, and never into a red line."""
+    if worst.kind != Kind.LIMIT or worst.zone != Zone.NOTIFY or last.bound is None:
+        return False
+    return _occurs(component, orders, last.bound.escalate_after, last.bound.escalate_window)
+
+
+def _predates_repair(alert: Alert, last: Finding) -> bool:
+    if last.start is None:
+        return False
+    repaired = (Alert.Outcome.FAULT_CONFIRMED, Alert.Outcome.ALREADY_REPAIRED)
+    closed = Alert.objects.filter(
+        component=alert.component_id, condition=alert.condition, outcome__in=repaired
+    )
+    repairs = BaselineReset.objects.filter(component=alert.component_id, time__gt=last.start)
+    # The day of closing may be long after the repair. Its last occurrence was surely before it.
+    return (
+        repairs.exclude(kind=BaselineReset.Kind.ACCEPTED).exists()
+        or closed.filter(last_seen__gte=last.start).exists()
+    )
+
+
+def _count_clean_flights(alert: Alert, latest: Sequence[Observation]) -> None:
+    if last := alert.last_finding:
+        names = [name for name in parameters_in(alert.condition) if _has(last.observation, name)]
+        alert.clean_flights = sum(
+            each.order > last.order and _checked(each, last, names) for each in latest
+        )
+
+
+def _has(observation: Observation, name: str) -> bool:
+    return any(key.partition(".")[0] == name for key in observation.values)
+
+
+def _checked(observation: Observation, last: Finding, names: Sequence[str]) -> bool:
+    evaluated = {check.rule: check.evaluated for check in checks_of(observation)}
+    if last.kind == Kind.LIMIT:
+        applied = evaluated.get(last.rule, False)
+    else:
+        alike = observation.source == last.observation.source
+        applied = alike and evaluated.get(last.rule, evaluated.get(last.kind, True))
+    return applied and all(_has(observation, name) for name in names)

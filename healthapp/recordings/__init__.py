@@ -1,0 +1,1 @@
+"""Uploads, and the recordings and observations that come from them."""

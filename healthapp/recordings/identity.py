@@ -1,0 +1,57 @@
+"""Which aircraft a log belongs to. The recordings themselves are the memory of that."""
+
+from collections.abc import Iterable
+
+from diagnostics.readers.results import Contents, Question
+from healthapp.fleet.aircraft import find_aircraft
+from healthapp.fleet.models import Aircraft
+from healthapp.fleet.reassessment import lock_aircraft
+from healthapp.recordings.models import File, Recording
+
+
+def recorder_of(contents: Contents) -> str:
+    return f"{contents.format}:{contents.recorder}"[:100] if contents.recorder else ""
+
+
+def aircraft_for(file: File, contents: Contents) -> Aircraft:
+    """Locks and returns the aircraft, or asks where the file and its sender disagree."""
+    if answered := answered_aircraft(file):
+        lock_aircraft(answered.pk)
+        return answered
+    upload, recorder = file.upload, recorder_of(contents)
+    given = upload.aircraft or (upload.component.aircraft if upload.component else None)
+    lock_aircraft(given.pk if given else None)
+    kept = Recording.objects.filter(withdrawn=False).order_by()
+    if given and recorder and kept.filter(aircraft=given, recorder=recorder).exists():
+        return given
+    carriers = kept.filter(recorder=recorder) if recorder else kept.none()
+    known = list(Aircraft.objects.filter(pk__in=carriers.values("aircraft")))
+    if not known and (named := find_aircraft(contents.registration)):
+        known = [named]
+
+    if given is None and len(known) == 1:
+        lock_aircraft(known[0].pk)
+        return known[0]
+    source = f"recorder {contents.recorder}" if recorder else "a recorder with no identity"
+    if given is None:
+        raise which_aircraft(f"This log is from {source}. Which aircraft is it from?", known)
+    if known and given not in known:
+        text = f"This log is from {source}, which belongs to {known[0]}, but was sent for {given}."
+        raise which_aircraft(f"{text} Which aircraft is it from?", [*known, given])
+    others = kept.filter(aircraft=given, format=contents.format).exclude(recorder="")
+    if recorder and not known and others.exists():
+        raise which_aircraft(
+            f"This log is from {source}, but {given} has another recorder. Choose {given} if its "
+            "recorder was replaced, or else the aircraft that the log is from.",
+            [given],
+        )
+    return given
+
+
+def answered_aircraft(file: File) -> Aircraft | None:
+    reply = str(file.all_answers.get("aircraft", ""))
+    return Aircraft.objects.filter(pk=reply).first() if reply.isdecimal() else None
+
+
+def which_aircraft(text: str, likely: Iterable[Aircraft] = ()) -> Question:
+    return Question("aircraft", text, options={str(each.pk): each.registration for each in likely})

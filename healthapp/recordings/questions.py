@@ -1,0 +1,85 @@
+"""Answering what an import could not decide, once."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from diagnostics.readers.results import Question
+from healthapp.accounts import audit
+from healthapp.accounts.models import User
+from healthapp.fleet.models import Aircraft
+from healthapp.recordings.models import File, RememberedAnswer
+from healthapp.recordings.uploads import queue_import
+
+
+def as_stored(question: Question) -> dict[str, Any]:
+    # Options are a list, because PostgreSQL does not keep the order of an object's keys.
+    options = [{"value": value, "label": label} for value, label in question.options.items()]
+    return vars(question) | {"options": options}
+
+
+def options_for(question: dict[str, Any]) -> dict[str, str]:
+    """Replies and their labels, the likeliest first. With none, the reply is free text."""
+    options = {option["value"]: option["label"] for option in question["options"]}
+    if question["key"] == "aircraft":  # it may have been added since the question was asked
+        fleet = Aircraft.objects.filter(retired=False).values_list("pk", "registration")
+        options |= {str(pk): registration for pk, registration in fleet}
+    return options
+
+
+def remembered(shape: str) -> dict[str, Any]:
+    return dict(RememberedAnswer.objects.filter(shape=shape).values_list("key", "reply"))
+
+
+@transaction.atomic
+def answer(user: User | None, file: File, reply: Any) -> list[File]:
+    """Imports the file again, with every file of its upload that asks the same. Returns them."""
+    waiting = File.objects.select_for_update(no_key=True).filter(
+        upload=file.upload_id, outcome=File.Outcome.NEEDS_INPUT
+    )
+    questions = {each: each.question or {} for each in waiting}
+    if file not in questions:
+        raise ValidationError(f"{file} is not waiting for an answer.")
+    question = questions[file]
+    reply = _checked(question, reply)
+    if question["shape"]:
+        RememberedAnswer.objects.update_or_create(
+            shape=question["shape"], key=question["key"], defaults={"reply": reply, "file": file}
+        )
+    answered = [each for each, asked in questions.items() if _gist(asked) == _gist(question)]
+    for each in answered:
+        import_again(each, {question["key"]: reply})
+    audit.record(user, "answered", file, question=question["text"], reply=reply)
+    return answered
+
+
+def import_again(file: File, answers: dict[str, Any]) -> None:
+    file.answers |= answers
+    file.outcome, file.message, file.question = File.Outcome.PENDING, "", None
+    file.save()
+    queue_import(file.pk)
+
+
+@transaction.atomic
+def forget_answer(user: User | None, remembered_answer: RememberedAnswer) -> None:
+    """The next file of that shape asks again."""
+    audit.record(user, "forgot", remembered_answer, reply=remembered_answer.reply)
+    remembered_answer.delete()
+
+
+def _gist(question: dict[str, Any]) -> tuple[str, str]:
+    return question["key"], question["shape"] or question["text"]
+
+
+def _checked(question: dict[str, Any], reply: Any) -> Any:
+    if question["proposal"] is not None:
+        if not isinstance(reply, dict):
+            raise ValidationError({"reply": "Send the proposal back, changed where it is wrong."})
+        return reply
+    values = options_for(question)
+    if not isinstance(reply, str | int) or not str(reply).strip():
+        raise ValidationError({"reply": "Give an answer."})
+    if (values or question["key"] == "aircraft") and str(reply) not in values:
+        raise ValidationError({"reply": "Choose one of the options."})
+    return str(reply).strip()

@@ -1,0 +1,143 @@
+"""A trend table's rows as observations."""
+
+import hashlib
+from collections import Counter, defaultdict
+from dataclasses import asdict
+from datetime import datetime
+
+from diagnostics.readers.results import Contents, Row
+from healthapp.fleet.models import Component
+from healthapp.fleet.reassessment import lock_aircraft, replay_component
+from healthapp.recordings.models import File, Observation, Recording
+from healthapp.recordings.row_owners import Share, share_out
+from healthapp.recordings.row_values import Columns
+
+# Keeps apart, and in order, the rows of one component that have the same date or cycle.
+_TIE_BREAK = 1e-4
+
+
+def save_table(file: File, contents: Contents) -> tuple[str, str]:
+    return save_rows(file, contents, share_out(file, contents))
+
+
+def save_rows(file: File, contents: Contents, shares: list[Share]) -> tuple[str, str]:
+    aircraft_ids = {share.aircraft_id for share in shares}
+    for aircraft_id in sorted(filter(None, aircraft_ids)):
+        lock_aircraft(aircraft_id)
+    columns = Columns(contents.units)
+    columns.set_up(shares)
+    news = 0
+    # A recording has one aircraft, so a table about several gives one for each.
+    for aircraft_id in aircraft_ids:
+        its_shares = [share for share in shares if share.aircraft_id == aircraft_id]
+        recording = _recording(file, contents, its_shares, columns)
+        observations = _observations(recording, its_shares, columns)
+        for component in sorted(observations, key=lambda each: each.pk):
+            news += _keep(component, observations[component])
+    if not news:
+        return File.Outcome.DUPLICATE, "All its rows are here already."
+    repeats = len(shares) - news
+    return File.Outcome.IMPORTED, f"{repeats:,} of its rows were here already." if repeats else ""
+
+
+def merge_rows(component_id: int, since: float, until: float) -> None:
+    """Of the rows for one time or cycle the latest counts, with the earlier ones' other values."""
+    rows = Observation.objects.filter(
+        component=component_id, source=Observation.Source.TABLE, order__range=(since, until)
+    )
+    rows.filter(recording__withdrawn=True).update(counted=False)
+    versions = defaultdict(list)
+    for row in rows.filter(recording__withdrawn=False).order_by("id"):
+        versions[row.order].append(row)
+    for same in versions.values():
+        *earlier, latest = same
+        values = {name: value for row in same for name, value in _given(row).items()}
+        label = next((row.label for row in reversed(same) if row.label), "")
+        if (True, values, label) != (latest.counted, latest.values, latest.label):
+            rows.filter(pk__in=[row.pk for row in earlier]).update(counted=False)
+            detail = {} if values == _given(latest) else {"given": _given(latest)}
+            rows.filter(pk=latest.pk).update(
+                counted=True, values=values, label=label, detail=detail
+            )
+    replay_component(component_id, since)
+
+
+def _given(row: Observation) -> dict[str, float | str]:
+    return dict(row.detail.get("given", row.values))
+
+
+def _keep(component: Component, observations: list[Observation]) -> int:
+    """Saves a component's rows, and returns how many of them say something new."""
+    orders = [observation.order for observation in observations]
+    since, until = min(orders), max(orders)
+    replay_component(component.pk, since)  # also locks the component
+    present = component.observations.filter(
+        source=Observation.Source.TABLE, counted=True, order__range=(since, until)
+    )
+    known = {order: row for order, *row in present.values_list("order", "values", "label")}
+    news = 0
+    for observation in observations:
+        observation.counted = observation.order not in known
+        values, label = known.get(observation.order, ({}, ""))
+        news += not (
+            observation.values.items() <= values.items() and observation.label in ("", label)
+        )
+    Observation.objects.bulk_create(observations, batch_size=2000)
+    if known:
+        merge_rows(component.pk, since, until)
+    return news
+
+
+def _recording(file: File, contents: Contents, shares: list[Share], columns: Columns) -> Recording:
+    rows = [share.row for share in shares]
+    digest = hashlib.sha256(repr(rows).encode()).hexdigest()
+    times = [row.time for row in rows if row.time]
+    # Rows with neither date nor cycle are placed by the time of their first upload.
+    twins = Recording.objects.filter(digest=digest, withdrawn=False)
+    first_sent = twins.values_list("time", flat=True).last() or file.created_at
+    return Recording.objects.create(
+        file=file,
+        aircraft_id=shares[0].aircraft_id,
+        kind=Recording.Kind.TABLE,
+        format=contents.format,
+        digest=digest,
+        start=min(times, default=None),
+        time=min(times, default=first_sent),
+        seconds=(max(times) - min(times)).total_seconds() if times else 0,
+        parameters=columns.ranges(shares),
+        quality=asdict(contents.quality),
+        assessed=True,  # its components are judged row by row
+    )
+
+
+def _observations(
+    recording: Recording, shares: list[Share], columns: Columns
+) -> dict[Component, list[Observation]]:
+    found = defaultdict(list)
+    ties: Counter[tuple[int, float]] = Counter()
+    for share in shares:
+        row, order = share.row, _order(share.row, recording.time)
+        found[share.component].append(
+            Observation(
+                component_id=share.component.pk,
+                recording_id=recording.pk,
+                source=Observation.Source.TABLE,
+                position=share.position,
+                order=order + ties[share.component.pk, order] * _TIE_BREAK,
+                time=row.time,
+                cycle=row.cycle,
+                hours=row.hours or 0,
+                cycles=1,
+                values=columns.values(share),
+                label=row.label[:100],
+                created_at=recording.file.created_at,
+            )
+        )
+        ties[share.component.pk, order] += 1
+    return found
+
+
+def _order(row: Row, undated: datetime) -> float:
+    if row.time:
+        return row.time.timestamp() + (row.cycle or 0) % 10_000 * _TIE_BREAK
+    return undated.timestamp() if row.cycle is None else row.cycle

@@ -1,0 +1,20 @@
+from healthapp.jobs.registry import runner
+from healthapp.jobs.running import Run
+from healthapp.recordings.models import File
+
+
+def _give_up(message: str, file_id: int) -> None:
+    file = File.objects.get(pk=file_id)
+    if not file.outcome:
+        file.outcome, file.message = File.Outcome.FAILED, f"{file.name}: {message}"
+        file.save()
+
+
+@runner("import_file", on_failure=_give_up)
+def import_file(run: Run, file_id: int) -> None:
+    from healthapp.recordings import importing
+
+    file = File.objects.select_related("upload").get(pk=file_id)
+    # A failed file is read again when an admin retries its job.
+    if file.outcome in (File.Outcome.PENDING, File.Outcome.FAILED) and not file.upload.withdrawn_at:
+        importing.import_file(run, file)

@@ -1,0 +1,101 @@
+"""Accepting files, and telling how far an upload has got."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Case, Exists, OuterRef, QuerySet, Value, When
+
+from diagnostics.readers.limits import MAX_FILE_BYTES
+from healthapp.accounts import audit
+from healthapp.accounts.models import User
+from healthapp.fleet.models import Component
+from healthapp.fleet.templates import find_template
+from healthapp.jobs.queue import enqueue
+from healthapp.recordings.models import File, Observation, Recording, Upload
+from healthapp.recordings.originals import Source, stored
+
+MAX_FILES_PER_UPLOAD = 20_000
+
+
+def start_upload(user: User | None, sources: Sequence[Source], **about: Any) -> Upload:
+    """Returns once the files are safely stored. `about` holds the fields of `Upload`."""
+    upload = Upload(user=user, **about)
+    upload.full_clean(exclude=["user"])
+    if upload.template:
+        find_template(upload.template)
+    for field in ("aircraft", "component"):
+        if (target := getattr(upload, field)) and target.retired:
+            raise ValidationError({field: f"{target} is retired."})
+    if not isinstance(upload.answers, dict):
+        raise ValidationError({"answers": "Give each answer under its question's key."})
+    _accept(user, upload, sources)
+    return upload
+
+
+def add_files(user: User | None, upload: Upload, sources: Sequence[Source]) -> None:
+    """A large card arrives in several batches."""
+    if upload.withdrawn_at:
+        raise ValidationError("This upload was withdrawn.")
+    _accept(user, upload, sources)
+
+
+def _accept(user: User | None, upload: Upload, sources: Sequence[Source]) -> None:
+    if not sources:
+        raise ValidationError({"file": "Choose at least one file."})
+    if len(sources) + (upload.files.count() if upload.pk else 0) > MAX_FILES_PER_UPLOAD:
+        raise ValidationError({"file": f"An upload takes at most {MAX_FILES_PER_UPLOAD:,} files."})
+    sizes = [stream.seek(0, 2) for _, stream in sources]
+    fitting = [each for each, size in zip(sources, sizes, strict=True) if size <= MAX_FILE_BYTES]
+    refused = [
+        File(name=name[-255:], size=size, outcome=File.Outcome.FAILED, message=_too_large(name))
+        for (name, _), size in zip(sources, sizes, strict=True)
+        if size > MAX_FILE_BYTES
+    ]
+    with stored(fitting) as files, transaction.atomic():
+        if upload.pk is None:
+            upload.save()
+        queue_files(upload, files + refused)
+        audit.record(user, "uploaded", upload, files=len(sources))
+
+
+def _too_large(name: str) -> str:
+    return f"{name} is over the limit of {MAX_FILE_BYTES // 10**6:,} MB, and was not kept."
+
+
+def queue_files(upload: Upload, files: Iterable[File]) -> None:
+    for file in files:
+        file.upload = upload
+        file.save()
+        if not file.outcome:
+            queue_import(file.pk)
+
+
+def queue_import(file_id: int) -> None:
+    enqueue("import_file", key=f"file:{file_id}", file_id=file_id)
+
+
+def visible_files() -> QuerySet[File]:
+    """A zip is shown as its entries."""
+    return File.objects.filter(unpacked=False)
+
+
+def with_state(uploads: QuerySet[Upload]) -> QuerySet[Upload]:
+    """Adds `state`: queued, running, needs_input, or done, which includes the assessment."""
+    files = visible_files().filter(upload=OuterRef("pk"))
+    recordings = Recording.objects.filter(file__upload=OuterRef("pk"))
+    its_observations = Observation.objects.filter(
+        component=OuterRef("pk"), recording__file__upload=OuterRef(OuterRef("pk"))
+    )
+    replaying = Component.objects.filter(Exists(its_observations), assess_from__isnull=False)
+    return uploads.annotate(
+        state=Case(
+            When(~Exists(files.exclude(outcome="")), then=Value("queued")),
+            When(Exists(files.filter(outcome="")), then=Value("running")),
+            When(Exists(recordings.filter(assessed=False)), then=Value("running")),
+            When(Exists(replaying), then=Value("running")),
+            When(Exists(files.filter(outcome="needs_input")), then=Value("needs_input")),
+            default=Value("done"),
+        )
+    )
