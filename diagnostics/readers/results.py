@@ -58,6 +58,10 @@ class Unreadable(ValueError):
     """The file cannot be read. The message names the cause."""
 
 
+class Misfit(Unreadable):
+    """A column does not hold what it was taken for, so another mapping might read the file."""
+
+
 class Question(Exception):
     """The file is ambiguous. Read it again with the reply in `answers[key]`.
 

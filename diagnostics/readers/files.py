@@ -1,0 +1,47 @@
+"""Reads any file that a user uploads, by the first format that knows it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from diagnostics.bounds import Parameter
+from diagnostics.readers import limits
+from diagnostics.readers.formats import garmin
+from diagnostics.readers.request import Request
+from diagnostics.readers.results import Contents, Unreadable
+from diagnostics.readers.table import Head
+from diagnostics.readers.text import Text
+
+# Each has `read(request)`, which returns None for a file that is not its own.
+FORMATS = (garmin,)
+
+_HEAD_LINES = 30
+
+
+def _nothing_remembered(shape: str) -> Mapping[str, Any]:
+    return {}
+
+
+def read_file(
+    path: Path,
+    name: str,
+    answers: Mapping[str, Any] = {},
+    remembered: Callable[[str], Mapping[str, Any]] = _nothing_remembered,
+    parameters: Sequence[Parameter] = (),
+) -> Contents:
+    """The sessions or rows in the file at `path`, which the user knows as `name`.
+
+    Raises Unreadable, or a Question whose reply belongs in `answers`. `remembered` gives the
+    replies for earlier files of a shape, and `parameters` are the installation's own.
+    """
+    if path.stat().st_size > limits.FILE_BYTES:
+        raise Unreadable(f"The file is over the limit of {limits.in_words(limits.FILE_BYTES)}.")
+    name = name.replace("\\", "/").rpartition("/")[2]
+    with path.open("rb") as file:
+        request = Request(
+            Head(Text(file, name), _HEAD_LINES), name, answers, remembered, parameters
+        )
+        for file_format in FORMATS:
+            if contents := file_format.read(request):
+                return contents
+    raise Unreadable("This is not a log or a table that can be read.")

@@ -1,0 +1,151 @@
+"""What the recorders' formats share: choosing their columns, and reading their clocks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from diagnostics import catalogue
+from diagnostics.readers.body import Body
+from diagnostics.readers.columns import (
+    Meaning,
+    full_name,
+    settle_propeller,
+    split_unit,
+    squeeze,
+    unit_of,
+    usual_ranges,
+    with_unit,
+)
+from diagnostics.readers.dates import Moments, read_moments
+from diagnostics.readers.mapping import DATE_ORDERS
+from diagnostics.readers.request import Request
+from diagnostics.readers.results import Question, Unreadable
+from diagnostics.readers.sessions import Channel
+from diagnostics.readers.table import Table
+from diagnostics.units import symbol
+
+_TEMPERATURE_UNITS = {"degF": "°F", "degC": "°C"}
+
+
+def find_column(names: Sequence[str], *wanted: str) -> int | None:
+    """The first column with the first of the squeezed names `wanted` that the table has."""
+    for name in wanted:
+        for column, header in enumerate(names):
+            if squeeze(split_unit(header)[0]) == name:
+                return column
+    return None
+
+
+def choose_channels(
+    meanings: Sequence[Meaning | None], names: Sequence[str], conventions: Mapping[str, str] = {}
+) -> tuple[list[Channel], list[str]]:
+    """The best columns for each parameter, and notes on units.
+
+    `conventions` are the format's units, by parameter, for columns that state none.
+    """
+    ranked, unknown = [], []
+    assumed: dict[str, dict[str, None]] = {}
+    for column, meaning in enumerate(settle_propeller(meanings)):
+        if meaning is None:
+            continue
+        family = catalogue.family(meaning.name)
+        if meaning.unit == "" and family in conventions:
+            assumed.setdefault(conventions[family], {})[catalogue.label(family)] = None
+            meaning = with_unit(replace(meaning, unit=conventions[family]))
+        elif meaning.unit == "" and not usual_ranges(family):
+            meaning = replace(meaning, unit=unit_of(family))
+        if meaning.unit:
+            ranked.append((meaning.rank, Channel.known(column, meaning.name, meaning.unit)))
+        else:
+            unknown.append((full_name(meaning.name), names[column]))
+    best = {channel.name: rank for rank, channel in sorted(ranked, key=lambda pair: -pair[0])}
+    if not best:
+        raise Unreadable("The log has no engine or flight columns with known units.")
+    notes = [
+        f"Taken to be in {symbol(unit)}: {', '.join(labels)}." for unit, labels in assumed.items()
+    ]
+    notes += [
+        f"“{title}” was not read: its unit is not known."
+        for name, title in unknown
+        if name not in best
+    ]
+    return [channel for rank, channel in ranked if rank == best[channel.name]], notes
+
+
+def units_by_column(channels: Sequence[Channel]) -> dict[int, str | None]:
+    return {channel.column: channel.unit for channel in channels}
+
+
+def read_dates(
+    request: Request,
+    cells: pa.Array,
+    notes: list[str],
+    convention: Callable[[str], str] | None = None,
+) -> Moments:
+    """`convention` gives the order of day and month for an example, or blank if it cannot."""
+
+    def order(example: str) -> str:
+        return request.answer("date_order", DATE_ORDERS) or (
+            convention(example) if convention else ""
+        )
+
+    moments = read_moments(cells, order)
+    if moments.order:
+        notes.append(f"Dates are taken to have the {moments.order.replace('_', ' ')}.")
+    check_readable(moments, cells)
+    return moments
+
+
+def check_readable(moments: Moments, cells: pa.Array) -> None:
+    """A few spoilt cells are rows without a time. More are a spelling that is not understood."""
+    if 2 * np.count_nonzero(moments.unreadable) > len(cells) - cells.null_count:
+        example = cells[int(np.argmax(moments.unreadable))].as_py().strip()[:40]
+        raise Unreadable(f"“{example}” is not a date or a time that can be read.")
+
+
+def american_order(table: Table) -> Callable[[str], str]:
+    """Month first, unless a spreadsheet of another country may have written the file again."""
+
+    def order(example: str) -> str:
+        first, second, year = [*example.split("/"), "", ""][:3]
+        padded = len(year) == 4 and "0" in (first[:1], second[:1])
+        return "month_first" if year and not padded and table.separator.character != ";" else ""
+
+    return order
+
+
+def engine_conventions(temperature: str) -> dict[str, str]:
+    """The units of an American engine monitor that states none."""
+    temperatures = ("cht", "egt", "tit", "oil_temperature", "coolant_temperature")
+    others = (
+        *("oil_pressure", "fuel_pressure", "manifold_pressure", "fuel_flow", "power"),
+        *("airspeed", "ground_speed", "altitude"),
+    )
+    return dict.fromkeys(temperatures, temperature) | {name: unit_of(name) or "" for name in others}
+
+
+def answered_temperature_unit(request: Request) -> str:
+    return request.answer("temperature_unit", _TEMPERATURE_UNITS)
+
+
+def check_fahrenheit(body: Body, channels: Sequence[Channel]) -> None:
+    """Asks if temperatures that are °F only by convention are too low for an engine at power."""
+
+    def highest(family: str) -> float:
+        columns = (c.column for c in channels if catalogue.family(c.name) == family)
+        peaks = [np.fmax.reduce(body.numbers[column]) for column in columns]
+        known = [peak for peak in peaks if peak > 0]
+        return float(np.median(known)) if known else np.nan
+
+    has_rpm = any(channel.name.endswith(".rpm") for channel in channels)
+    at_power = highest("rpm") > 1900 if has_rpm else body.length > 150
+    low, high = usual_ranges("egt")["degC"]
+    if at_power and low < highest("egt") < high and not highest("cht") > 280:
+        raise Question(
+            "temperature_unit",
+            f"The file gives no units, and its EGTs reach only {highest('egt'):.0f}. "
+            "Which unit is the monitor set to?",
+            options=_TEMPERATURE_UNITS,
+        )
