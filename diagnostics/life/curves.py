@@ -5,7 +5,7 @@ from numpy.polynomial import legendre
 
 from diagnostics.inputs import Floats
 
-_DEGREE = 6  # enough to follow wear that speeds up towards the end
+_DEGREE = 7  # enough to follow wear that speeds up towards the end
 
 
 def fill_gaps(series: Floats) -> Floats:

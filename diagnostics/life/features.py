@@ -12,9 +12,8 @@ _OTHER_BEGINNINGS = (0.08, 0.48, 0.96)
 _WINDOWS = (0.04, 0.08, 0.16, 0.32, 0.64, 1.28)
 _SHORTEST_SLOPE = 0.16
 
-_STRETCH = 0.2  # the deviation of the logarithm of a replay's length
-_LATE_STARTS = 0.1
-_SHIFT = 0.0
+_STRETCH = 0.15  # the deviation of the logarithm of a replay's length
+_LATE_STARTS = 0.05
 
 
 def cycles(share: float, max_life: float) -> int:
@@ -70,7 +69,6 @@ def examples(
     for _ in range(replays):
         length = max(round(len(indices) * np.exp(rng.normal(0, _STRETCH))), 2)
         replay = trace(curve, length) + noise[rng.integers(len(noise), size=length)]
-        replay += rng.normal(0, _SHIFT, replay.shape[1])
         series.append(replay[rng.integers(length) if rng.random() < _LATE_STARTS else 0 :])
     inputs = np.vstack([features(each, max_life) for each in series], dtype=np.float32)
     targets = np.concatenate([lives(len(each), failed, max_life) for each in series])
