@@ -1,0 +1,1 @@
+"""Vibration captures: envelope analysis, empirical modes and features."""
