@@ -12,7 +12,7 @@ from diagnostics.history import messages, robust
 from diagnostics.history.fleet import FleetSnapshot, against_fleet
 from diagnostics.history.like_flights import compare_flight
 from diagnostics.history.like_rows import compare_row
-from diagnostics.history.past import CHECKPOINT, FORMAT, Comparison, Past, last_checkpoint
+from diagnostics.history.past import CHECKPOINT, FORMAT, Comparison, Past, Usual, last_checkpoint
 from diagnostics.history.points import FEWEST, WINDOW, Point, Reset
 from diagnostics.history.readings import Reading, read
 from diagnostics.history.reference import Regime, stored_points
@@ -70,11 +70,10 @@ def _assess(
     point = reading.point
     memory = past.begin(resets, point)
     regime = past.reference.regime(reading)
-    earlier = robust.packed(past.levels)
-    noise = robust.noise(earlier)
-    now = _compare(reading, past, regime, noise)
-    judged = (now.earlier >= FEWEST) & (now.shift == now.shift) & (now.allowed == now.allowed)
-    departures = _departures(now, judged, earlier, noise, past)
+    usual = past.usual(regime)
+    now = _compare(reading, past, regime, usual)
+    judged = (now.earlier >= FEWEST) & np.isfinite(now.shift + now.allowed)
+    departures = _departures(now, judged, usual, past)
     findings = Reporter(departures, reading, past, memory).findings(bounds)
     flagged = point.flagged.union(*(past.series[place].columns for place in departures.places))
 
@@ -95,24 +94,24 @@ def _assess(
     return HistoryAssessment(findings, checks, flagged, memory)
 
 
-def _compare(reading: Reading, past: Past, regime: Regime | None, noise: Array) -> Comparison:
+def _compare(reading: Reading, past: Past, regime: Regime | None, usual: Usual) -> Comparison:
     row = flight = None
     if reading.point.kind != "ground_run":
         if regime and past.series.plain.any():
-            row = compare_row(reading, past, regime, noise)
+            row = compare_row(reading, past, regime, usual)
         if reading.point.profile:
             flight = compare_flight(reading, past, regime)
     if row and flight:
         both = [(getattr(row, one.name), getattr(flight, one.name)) for one in fields(Comparison)]
         return Comparison(*(np.where(past.series.plain, *pair) for pair in both))  # type: ignore[arg-type]
     unknown = np.full(len(past.series), np.nan)
-    return row or flight or Comparison(*[unknown] * 4, np.zeros(len(unknown)))
+    # The first row is its own reference.
+    first = reading.values * (0 if reading.point.kind == "row" else np.nan)
+    return row or flight or Comparison(first, unknown, unknown, unknown, np.zeros(len(unknown)))
 
 
-def _departures(
-    now: Comparison, judged: Mask, earlier: Array, noise: Array, past: Past
-) -> Departures:
-    series = past.series
+def _departures(now: Comparison, judged: Mask, usual: Usual, past: Past) -> Departures:
+    series, earlier, noise = past.series, usual.levels, usual.noise
     levels = np.concatenate([earlier, now.level[None]])
     drifting = series.named(past.memory.get("trends", ()))
     moved = np.where(

@@ -114,8 +114,9 @@ def against_fleet(
 
 def _finding(change: Change, point: Point, middle: float, peers: int, date: str) -> Finding:
     series = change.series
+    phase = "" if series.source == "value" else " in cruise"
     message = (
-        f"{series.label}{'' if series.source == 'value' else ' in cruise'} has been {change.amount} "
+        f"{series.label}{phase} has been {change.amount} "
         f"{change.side} others of this type on its latest {noun(point)}s. The middle of {peers} "
         f"components was {units.quantity(middle, series.parameter.unit)}"
         f"{f' as of {date}' if date else ''}."

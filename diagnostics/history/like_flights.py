@@ -17,13 +17,14 @@ from diagnostics.history.robust import Array, Mask
 from diagnostics.history.watched import SeriesList, settings
 
 BASELINE_FLIGHTS = 8
-SIGMAS = 3.5
+SIGMAS = 3.0
 # The squared distance, in the steps of the `alike` settings, beyond which nothing is compared.
 FARTHEST = 4.0
 LEAST_SECONDS = 40
-# A change in part of a flight counts if it is this much larger, and lasts this long.
-PART_MARGIN = 1.3
-PART_SECONDS = 240
+# (seconds, margin): a change in part of a flight must be the larger, the shorter it lasts.
+PARTS = ((100, 2.5), (300, 1.3))
+UNLIKE_FLOORS = 2.5
+FADING_POWER = 0.45
 
 
 def compare_flight(reading: Reading, past: Past, regime: Regime | None) -> Comparison | None:
@@ -46,15 +47,36 @@ def compare_flight(reading: Reading, past: Past, regime: Regime | None) -> Compa
 
     floor = _floor(new, series, shift)
     allowed = np.fmax(floor, SIGMAS * robust.scatter(recent, shift))
+    allowed = np.minimum(allowed, floor * series.setting("ceiling"))
+
     by_stretch = _agreed(np.where(baseline, change, np.nan))
-    part = _held(by_stretch, new.seconds)
-    in_part = (np.abs(shift) <= allowed) & (np.abs(part) > PART_MARGIN * allowed)
+    unmatched = _out_of_range(new, flights, baseline, series)
+    by_stretch = np.where(by_stretch == by_stretch, by_stretch, unmatched)
+    part = _in_part(by_stretch, new, allowed, series)
+    in_part = (part == part) & ~(np.abs(shift) > allowed * _leeway(shift, series))
     shift = np.where(in_part, part, shift)
+    floor, allowed = floor * _leeway(shift, series), allowed * _leeway(shift, series)
     shifted = by_stretch * np.sign(shift) > allowed / 2
     offset = new.offsets[np.where(shifted, new.offsets[:, None], np.inf).argmin(axis=0)]
-    return Comparison(
-        level, shift, allowed, floor, earlier, 1.0, in_part, offset, new.seconds @ shifted
-    )
+    seconds = new.seconds @ shifted
+    return Comparison(level, shift, allowed, floor, earlier, 1.0, in_part, offset, seconds)
+
+
+def _leeway(change: Array, series: SeriesList) -> Array:
+    return np.where(change < 0, series.setting("fall"), 1)
+
+
+def _in_part(change: Array, new: Stretches, allowed: Array, series: SeriesList) -> Array:
+    """A change that was large enough for long enough in a part of the flight, or NaN."""
+    # With the throttle well back, a healthy cylinder may all but go out.
+    fading = (change < 0) & (new.power < FADING_POWER)[:, None] & (series.setting("fall") > 1)
+    change = np.where(fading | (series.setting("in_part") == 0), np.nan, change)
+    part = np.full(len(series), np.nan)
+    if (np.abs(change) > allowed).any():
+        for least_seconds, margin in PARTS:
+            held = _held(change, new.seconds, least_seconds)
+            part = np.where(np.abs(held) > margin * allowed * _leeway(held, series), held, part)
+    return part
 
 
 def _earlier_flights(past: Past, regime: Regime | None) -> tuple[list[Reading], Mask, Mask]:
@@ -114,14 +136,14 @@ def _changes(
     flights = np.arange(len(earlier))
 
     @cache
-    def match(group: str, warm_up: float) -> tuple[Any, Array]:
+    def match(group: str, warm_up: float, least_power: float) -> tuple[Any, Array]:
         distance = np.where(flown >= warm_up, distances[..., names.index(group)], np.inf)
         # Among equally like stretches, take the one at the same stage of the flight.
         nearest = (distance + np.fmax(np.abs(new_flown[:, None, None] - flown), 0) / 1e4).argmin(
             axis=2
         )
         least = distance.min(axis=2)
-        alike = (least <= FARTHEST) & (new_flown >= warm_up)[:, None]
+        alike = (least <= FARTHEST) & ((new_flown >= warm_up) & (new.power >= least_power))[:, None]
         return nearest, np.where(alike, 1 / (1 + least) ** 2, np.nan)
 
     cylinders = dict(families(series))
@@ -130,7 +152,7 @@ def _changes(
     for place, one in enumerate(series):
         if one.source == "value":
             continue
-        nearest, likeness[..., place] = match(one.conditions, one.warm_up)
+        nearest, likeness[..., place] = match(one.conditions, one.warm_up, one.least_power)
         own = cylinders.get(place, place)
         difference = new.values[:, None, own] - values[flights, nearest][..., own]
         if place in cylinders:
@@ -161,13 +183,29 @@ def _agreed(change: Array) -> Array:
     return np.where(robust.count(by_flight) >= FEWEST - 1, robust.median(by_flight), np.nan)
 
 
-def _held(change: Array, seconds: Array) -> Array:
-    """The largest change, up or down, that lasted `PART_SECONDS`."""
-    share = PART_SECONDS / np.maximum(seconds @ (change == change), 1)
-    low, high = (
-        sign * robust.weighted_quantile(sign * change, seconds[:, None], share) for sign in (1, -1)
+def _out_of_range(
+    new: Stretches, flights: Sequence[Reading], baseline: Mask, series: SeriesList
+) -> Array:
+    """How far each cylinder lies beyond every place that it has had among the others.
+
+    This judges stretches unlike any before. A new way of leaning moves healthy cylinders too, so
+    only a gross distance counts.
+    """
+    seen = np.where(
+        baseline[:, None], _stacked([flight.stretches.apart for flight in flights]), np.nan
     )
-    return np.where(share > 0.5, np.nan, np.where(high > -low, high, low))
+    lowest, highest = np.fmin.reduce(seen, axis=(0, 1)), np.fmax.reduce(seen, axis=(0, 1))
+    beyond = new.apart - new.apart.clip(lowest, highest)
+    return np.where(np.abs(beyond) > UNLIKE_FLOORS * series.setting("floor"), beyond, np.nan)
+
+
+def _held(change: Array, seconds: Array, least: float) -> Array:
+    """The largest change, up or down, that lasted at least so long."""
+    share = least / np.maximum(seconds @ (change == change), 1)
+    down, up = (
+        -robust.weighted_quantile(sign * change, seconds[:, None], share) for sign in (1, -1)
+    )
+    return np.where(share > 1, np.nan, np.where(up > down, up.clip(0), -down.clip(0)))
 
 
 def _floor(new: Stretches, series: SeriesList, shift: Array) -> Array:

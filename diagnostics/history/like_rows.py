@@ -3,7 +3,7 @@
 import numpy as np
 
 from diagnostics.history import robust
-from diagnostics.history.past import Comparison, Past
+from diagnostics.history.past import Comparison, Past, Usual
 from diagnostics.history.readings import Reading
 from diagnostics.history.reference import Regime
 from diagnostics.history.robust import Array
@@ -16,7 +16,7 @@ DIGITS = 1.5
 MOST_LEVERAGE = 8
 
 
-def compare_row(reading: Reading, past: Past, regime: Regime, noise: Array) -> Comparison:
+def compare_row(reading: Reading, past: Past, regime: Regime, usual: Usual) -> Comparison:
     fit, series = regime.fit, past.series
     expected = fit.centre
     doubt: Array | float = 1.0
@@ -26,12 +26,12 @@ def compare_row(reading: Reading, past: Past, regime: Regime, noise: Array) -> C
         expected = np.where(leverage < MOST_LEVERAGE, expected + position[:-1] @ fit.slopes, np.nan)
         doubt = np.sqrt(1 + leverage)
     level = reading.values - expected
-    recent = robust.packed(np.where(past.unflagged, past.levels, np.nan))[-BASELINE_ROWS:]
+    recent = usual.unflagged[-BASELINE_ROWS:]
     # The reference stands in, at level 0, for unflagged rows that the window lacks.
-    recent[recent != recent] = 0
+    recent = np.where(recent == recent, recent, 0)
     floor = np.maximum(series.setting("floor"), series.setting("share") * np.abs(expected))
     floor = np.maximum(floor, DIGITS * fit.resolution)
-    allowed = np.maximum(floor, SIGMAS * noise * doubt)
+    allowed = np.maximum(floor, SIGMAS * usual.noise * doubt)
     return Comparison(
         level, level - robust.full_median(recent), allowed, floor, regime.counts, doubt
     )

@@ -67,7 +67,7 @@ def when(point: Point, number: int) -> str:
 def _subject(series: Watched) -> str:
     if series.source == "siblings":
         number = series.columns[0].removeprefix(series.parameter.name)
-        return f"Cylinder {number}: {series.label}"
+        return f"Cylinder {number}'s {series.parameter.label}"
     return series.label
 
 
@@ -114,8 +114,8 @@ def outlook(
     if soonest > HORIZON:
         return ""
     return (
-        f" At this rate it reaches the {EDGES[zone]} of {units.quantity(edge, bound.parameter.unit)}"
-        f" in {soonest:,} to {max(latest, soonest + 1):,} {noun(point)}s."
+        f" At this rate it reaches the {EDGES[zone]} of "
+        f"{units.quantity(edge, bound.parameter.unit)} in {soonest:,} to {max(latest, soonest + 1):,} {noun(point)}s."
     )
 
 

@@ -17,7 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from diagnostics.history.points import WINDOW, Point, Reset
+from diagnostics.history import robust
+from diagnostics.history.points import SETTLED, WINDOW, Point, Reset
 from diagnostics.history.readings import Reading
 from diagnostics.history.reference import Reference, Regime
 from diagnostics.history.robust import Array, Mask
@@ -48,6 +49,15 @@ class Comparison:
     seconds: Array | float = 0.0
 
 
+@dataclass(frozen=True)
+class Usual:
+    """The window's levels with their gaps closed up, and how much they vary from one to the next."""
+
+    levels: Array
+    unflagged: Array
+    noise: Array
+
+
 class Past:
     """The arrays have a row for each of the last `WINDOW` points, oldest first."""
 
@@ -69,6 +79,20 @@ class Past:
             self.add(reading, level, reading.point.flagged, memory, self.reference.regime(reading))
             if place == checkpoint:
                 self.reference.load(memory["reference"], series)
+
+    def usual(self, regime: Regime | None) -> Usual:
+        levels = unflagged = robust.packed(self.levels)
+        noise = robust.noise(levels)
+        if (~self.unflagged & (self.levels == self.levels)).any():
+            unflagged = robust.packed(np.where(self.unflagged, self.levels, np.nan))
+            # Early on, the step into a fault would pass for noise.
+            noise = np.where(
+                robust.count(levels) < SETTLED, np.fmin(noise, robust.noise(unflagged)), noise
+            )
+        if regime and self.series.plain.any():
+            # Readings that repeat to the last digit still carry the error of their rounding.
+            noise = np.where(self.series.plain, np.maximum(noise, regime.fit.resolution / 2), noise)
+        return Usual(levels, unflagged, noise)
 
     def covered(self, parameters: Sequence[str]) -> Mask:
         if EVERYTHING in parameters:
@@ -127,7 +151,7 @@ class Past:
             unchanged &= ~self.breaking_in(memory)
         if departed := [*memory.get("deviations", ()), *memory.get("trends", ())]:
             unchanged &= ~self.series.named(departed)
-        unflagged = unchanged & ~self.series.about(flagged)
+        unflagged = unchanged & ~self.series.tainted(flagged)
         self.reference.admit(reading, unflagged, regime)
         for table, row in (
             (self.levels, level),

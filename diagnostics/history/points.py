@@ -9,6 +9,8 @@ from typing import Any, Literal
 WINDOW = 60
 # How many earlier points a comparison needs.
 FEWEST = 3
+# How many it takes to know the scatter of a parameter about which nothing else is known.
+SETTLED = 12
 
 
 @dataclass(frozen=True)

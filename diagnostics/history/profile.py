@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from diagnostics import catalogue
+from diagnostics.flight.clock import quantile
 from diagnostics.history import robust
 from diagnostics.history.robust import Array, Mask
 from diagnostics.history.watched import settings
@@ -17,9 +18,9 @@ FORMAT = 1
 MOST_STRETCHES = 20
 SLICE_SECONDS = 20
 RECENT_SLICES = 6
-# Below this share of the flight's highest power, healthy cylinders' EGTs fall apart.
-LEAST_POWER = 0.35
-STEADY_WITHIN = 0.15
+# Below this share of the flight's usual highest power, healthy cylinders' EGTs fall apart.
+LEAST_POWER = 0.3
+STEADY_WITHIN = 0.5
 POWER_COLUMNS = ("fuel_flow", "fuel_mass_flow", "power", "manifold_pressure", "torque", "n1", "rpm")
 
 
@@ -39,8 +40,9 @@ def _profile(time: Array, columns: Mapping[str, Any], airborne: Mask) -> dict[st
     means = {name: values for name, values in means.items() if np.isfinite(values).any()}
     steady = np.logical_and.reduceat(airborne, starts)
     if power := _power_column(means, steady):
-        steady &= _holds_power(means[power], steady)
+        means["power_share"] = means[power] / quantile(means[power][steady], 0.95)
         means["recent_power"] = _trailing_mean(means[power])
+        steady &= _holds_power(means["power_share"])
     if not means or not steady.any():
         return {}
     offsets = time[starts][steady]
@@ -72,10 +74,10 @@ def _power_column(means: Mapping[str, Array], airborne: Mask) -> str | None:
     return None
 
 
-def _holds_power(power: Array, airborne: Mask) -> Mask:
+def _holds_power(power: Array) -> Mask:
     before, after = np.r_[np.nan, power[:-1]], np.r_[power[1:], np.nan]
     change = np.fmax(np.abs(before - power), np.abs(after - power))
-    return (power >= LEAST_POWER * np.nanmax(power[airborne])) & ~(change > STEADY_WITHIN * power)
+    return (power >= LEAST_POWER) & ~(change > STEADY_WITHIN * power)
 
 
 def _trailing_mean(values: Array) -> Array:

@@ -24,8 +24,10 @@ class Stretches:
     seconds: Array
     conditions: Array  # a column for each of the `alike` settings, scaled
     outside: Array
+    power: Array  # as a share of the flight's highest; 1 where unknown
     values: Array  # a column for each series; a family's own is left empty
     trusted: Array  # the same without cylinders that are absurdly far from the others
+    apart: Array  # each cylinder less the middle of its family
 
 
 @dataclass(eq=False)
@@ -93,11 +95,12 @@ def _stretches(profile: Mapping[str, Any], series: SeriesList) -> Stretches:
     for place, one in enumerate(series):
         if one.source in ("siblings", "column"):
             values[:, place] = columns.get(one.columns[0], missing)
-    trusted = values.copy()
+    trusted, apart = values.copy(), np.full_like(values, np.nan)
     for family, cylinders in families(series):
         middle = robust.median(values[:, cylinders].T)
         columns[series[family].parameter.name] = middle
-        absurd = np.abs(values[:, cylinders] - middle[:, None]) > series[cylinders[0]].absurd
+        apart[:, cylinders] = values[:, cylinders] - middle[:, None]
+        absurd = np.abs(apart[:, cylinders]) > series[cylinders[0]].absurd
         trusted[:, cylinders] = np.where(absurd, np.nan, values[:, cylinders])
     alike = settings()["alike"]
     conditions = [
@@ -108,6 +111,8 @@ def _stretches(profile: Mapping[str, Any], series: SeriesList) -> Stretches:
         np.array(profile["seconds"], dtype=float),
         np.column_stack(conditions),
         columns.get("outside_air_temperature", missing),
+        np.nan_to_num(columns.get("power_share", missing), nan=1),
         values,
         trusted,
+        apart,
     )

@@ -11,7 +11,7 @@ from diagnostics.findings import Finding
 from diagnostics.history import messages, outlook
 from diagnostics.history.messages import Change
 from diagnostics.history.past import Comparison, Past
-from diagnostics.history.points import FEWEST
+from diagnostics.history.points import FEWEST, SETTLED
 from diagnostics.history.readings import Reading
 from diagnostics.history.robust import Array, Mask
 from diagnostics.history.trend import course
@@ -57,13 +57,14 @@ class Reporter:
             leading, rest = self._split(shifts, bounds)
             findings += _with_others([self._deviation(change) for change in leading], rest)
             leading, rest = self._split(moves, bounds)
-            findings += _with_others([self._trend(change, bounds) for change in leading], rest)
+            told = [self._trend(change, bounds) for change in leading]
+            findings += _with_others([finding for finding in told if finding], rest)
         notes = {"deviations": sorted(self.deviations), "trends": self.since}
         self.memory |= {key: value for key, value in notes.items() if value}
         return findings
 
     def _carry_over(self) -> None:
-        """A point that says nothing about a series, such as a ground run, does not end its fault."""
+        """A point that cannot tell, such as a ground run, does not end a fault."""
         last, series = self.past.memory, self.past.series
         if "trends" not in last and "deviations" not in last:
             return
@@ -106,9 +107,12 @@ class Reporter:
             for each in (now.offset, now.seconds, now.allowed)
         )
         breaking_in = bool(self.past.breaking_in(self.memory)[place])
-        return messages.deviation(change, self.point, allowed, (offset, seconds), breaking_in)
+        finding = messages.deviation(change, self.point, allowed, (offset, seconds), breaking_in)
+        if not change.series.has_floor and self.past.unflagged[:, place].sum() < SETTLED:
+            return replace(finding, must_repeat=True)
+        return finding
 
-    def _trend(self, change: Change, bounds: Sequence[Bound]) -> Finding:
+    def _trend(self, change: Change, bounds: Sequence[Bound]) -> Finding | None:
         name, past = change.series.name, self.past
         place = past.series.place[name]
         levels = self.found.levels[:, place]
@@ -118,6 +122,12 @@ class Reporter:
         if not self.since[name]:
             first = past.readings[ages[1 - path.points]]
             self.since[name] = messages.when(first.point, first.number)
+        if (
+            path.shape == "step"
+            and name in self.deviations
+            and change.series.is_among(self.point.flagged)
+        ):
+            return None  # a limit and a deviation have said it already
         ahead = ""
         if path.shape == "drift":
             latest = [*(past.readings[age].point for age in ages[1 - FEWEST :]), self.point]
@@ -127,6 +137,6 @@ class Reporter:
 
 
 def _with_others(findings: list[Finding], rest: Sequence[Change]) -> list[Finding]:
-    if rest:
+    if rest and findings:
         findings[0] = replace(findings[0], message=findings[0].message + messages.others(rest))
     return findings

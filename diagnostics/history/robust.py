@@ -44,7 +44,7 @@ def noise(values: Array) -> Array:
     n = count(changes)
     # The 70th percentile survives readings that mostly repeat. For normal noise it is 1.466 σ.
     usual = _pick(np.sort(changes, axis=0), n * 7 // 10) / 1.466
-    return usual * (1 + 6 / np.maximum(n, 1))
+    return usual * (1 + 8 / np.maximum(n, 1))
 
 
 def weighted_quantile(values: Array, weights: Array, share: float | Array = 0.5) -> Array:

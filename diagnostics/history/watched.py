@@ -36,13 +36,21 @@ class Watched:
     conditions: str = "any"
     floor: float = 0.0
     share: float = 0.0
+    ceiling: float = 2.0
     direction: int = 0
     weather: float = 0.0
     warm_up: float = 0.0
+    least_power: float = 0.0
+    fall: float = 1.0
+    in_part: bool = False
     alarm: float = 0.0
     absurd: float = 0.0
     spiky: bool = False
     runs_in: bool = False
+
+    @property
+    def has_floor(self) -> bool:
+        return bool(self.floor or self.share)
 
     @property
     def label(self) -> str:
@@ -89,6 +97,11 @@ class SeriesList(list[Watched]):
         if key not in self._flagged:
             self._flagged[key] = np.array([one.is_among(key) for one in self], dtype=bool)
         return self._flagged[key]
+
+    def tainted(self, flagged: frozenset[str]) -> Mask:
+        """What a finding keeps out of baselines: a fault in a cylinder moves its CHT and its EGT."""
+        numbers = {name[3:] for name in flagged if name[:3] in settings()["siblings"]} - {""}
+        return self.about(flagged.union(f + n for f in settings()["siblings"] for n in numbers))
 
 
 def profile_series(column: str) -> str:
