@@ -7,6 +7,7 @@ from contextvars import ContextVar
 current_job: ContextVar[str] = ContextVar("current_job", default="")
 
 _PASSWORD_IN_URL = re.compile(r"(?<=://)([^\s:/@]*):[^\s/]*@")
+_ONE_TIME_LINK = re.compile(r"(/accounts/(?:setup|reset)/)\S+")
 
 
 class Formatter(logging.Formatter):
@@ -15,4 +16,5 @@ class Formatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         record.source = current_job.get() or record.name
-        return _PASSWORD_IN_URL.sub(r"\1:***@", super().format(record))
+        line = _PASSWORD_IN_URL.sub(r"\1:***@", super().format(record))
+        return _ONE_TIME_LINK.sub(r"\1***", line)

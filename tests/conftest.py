@@ -10,6 +10,8 @@ pytest_plugins = [
     f"tests.fixtures.{path.stem}" for path in sorted(ROOT.glob("tests/fixtures/[!_]*.py"))
 ]
 
+pytest.register_assert_rewrite(*pytest_plugins)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

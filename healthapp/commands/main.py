@@ -21,7 +21,7 @@ def main() -> None:
     if command == "up" and "--demo" in arguments:
         _use_only(str(data_folder() / "demo"), keeping=("URL", "ALLOWED_HOSTS", "LOG_LEVEL"))
         os.environ["AEROVITALS_DEMO"] = "true"
-    if command in ("adduser", "token"):
+    if command in ("adduser", "token", "resetlink"):
         _upgrade_store()
     _run_django_command()
 

@@ -18,8 +18,8 @@ def nothing(run):
 
 
 @runner("wait")
-def wait(run, until, pid_file="waiting"):
-    (settings.DATA_DIR / pid_file).write_text(str(os.getpid()))
+def wait(run, until):
+    (settings.DATA_DIR / "waiting").touch()
     wait_for(until)
 
 

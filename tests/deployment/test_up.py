@@ -1,0 +1,116 @@
+import signal
+import sqlite3
+import subprocess
+
+import pytest
+import requests
+
+from tests.fixtures.processes import descendants, wait_until
+
+
+@pytest.fixture
+def mischievous(make_server):
+    def make(**variables):
+        server = make_server(**variables)
+        server.environment["DJANGO_SETTINGS_MODULE"] = "tests.healthapp.jobs.mischief"
+        return server.start()
+
+    return make
+
+
+def enqueue(server, *calls):
+    code = "; ".join(f"enqueue({call})" for call in calls)
+    server.python(f"from healthapp.jobs.queue import enqueue; {code}")
+
+
+def query(server, statement):
+    with sqlite3.connect(server.data_dir / "aerovitals.sqlite3", timeout=20) as database:
+        return database.execute(statement).fetchall()
+
+
+def await_jobs(server, *expected):
+    """Each job's state and number of lost tries."""
+    statement = "SELECT state, lost_tries FROM jobs_job ORDER BY id"
+    wait_until(lambda: tuple(query(server, statement)) == expected, expected)
+
+
+def await_end(pids):
+    def states():
+        command = ["ps", "-o", "stat=", "-p", ",".join(map(str, pids))]
+        return subprocess.run(command, capture_output=True, text=True).stdout.split()
+
+    assert pids
+    wait_until(lambda: all(state.startswith("Z") for state in states()), "the workers to end")
+
+
+def test_up_serves_alone_on_its_folder_and_leaves_nothing_behind(server, make_server):
+    assert requests.get(f"{server.url}/healthz").json() == {"status": "ok"}
+    assert requests.get(server.first_admin_link).status_code == 200
+    assert (server.data_dir / "secret_key").stat().st_mode & 0o077 == 0
+    assert "already running" in server.run("up", "--port", "0").stderr
+    assert "is in use" in make_server().run("up", "--port", server.url.split(":")[-1]).stderr
+    workers = descendants(server.process.pid)
+    server.process.send_signal(signal.SIGINT)
+    assert server.process.wait(30) == 0
+    await_end(workers)
+    assert "Traceback" not in server.log
+
+
+@pytest.mark.parametrize("broker", ["embedded", "redis"])
+def test_a_restart_resumes_at_once_what_a_kill_cut_short(mischievous, request, broker):
+    url = request.getfixturevalue("redis_server").url if broker == "redis" else ""
+    server = mischievous(BROKER_URL=url, JOB_LEASE_SECONDS=3600)
+    enqueue(server, "'wait', key='k', until='go'", "'nothing', key='k'")
+    await_jobs(server, ("running", 0), ("queued", 0))
+    workers = descendants(server.process.pid)
+    server.process.kill()
+    server.process.wait()
+    await_end(workers)
+    (server.data_dir / "go").touch()
+    server.start()
+    await_jobs(server, ("succeeded", 0), ("succeeded", 0))
+
+
+def test_a_job_that_kills_its_worker_fails_alone(mischievous):
+    server = mischievous(WORKER_SLOTS=2)
+    enqueue(server, "'wait', until='go'", "'kill_worker'")
+    await_jobs(server, ("running", 1), ("failed", 2))
+    (server.data_dir / "go").touch()
+    await_jobs(server, ("succeeded", 1), ("failed", 2))
+    assert query(server, "SELECT attempt, message FROM jobs_job WHERE state = 'failed'") == [
+        (3, "Gave up after 3 tries: its worker stopped.")
+    ]
+
+
+def test_long_jobs_hold_up_no_short_one_and_keep_their_lease(mischievous):
+    server = mischievous(WORKER_SLOTS=2, JOB_LEASE_SECONDS=1)
+    enqueue(server, "'train', until='go'", "'train', until='go'", "'nothing'")
+    await_jobs(server, ("running", 0), ("queued", 0), ("succeeded", 0))
+    lease = "SELECT lease_until FROM jobs_job WHERE id = 1"
+    first = query(server, lease)
+    wait_until(lambda: query(server, lease) > first, "a renewal")
+    (server.data_dir / "go").touch()
+    await_jobs(server, *[("succeeded", 0)] * 3)
+
+
+def test_a_job_that_overruns_is_stopped(mischievous):
+    server = mischievous(JOB_TIME_LIMIT_SECONDS=0.2)
+    enqueue(server, "'wait', until='never'")
+    await_jobs(server, ("failed", 2))
+    assert "time limit" in query(server, "SELECT message FROM jobs_job")[0][0]
+
+
+def test_an_older_store_is_copied_first_and_a_newer_one_is_refused(make_server):
+    server = make_server()
+    server.command("migrate", "accounts", "--skip-checks")
+    server.command("upgrade")
+    server.command("upgrade")
+    (copy,) = (server.data_dir / "backups").iterdir()
+    apps = {app for (app,) in sqlite3.connect(copy).execute("SELECT app FROM django_migrations")}
+    assert "accounts" in apps
+    assert "fleet" not in apps
+
+    query(server, "INSERT INTO django_migrations VALUES (999, 'fleet', '9999_later', '2099-01-01')")
+    refusal = server.run("up", "--port", "0")
+    assert refusal.returncode == 1
+    assert "newer version" in refusal.stderr

@@ -1,0 +1,14 @@
+import re
+
+from tests.conftest import ROOT
+
+
+def test_the_manual_lists_exactly_the_settings_that_are_read():
+    source = "".join(path.read_text() for path in ROOT.glob("healthapp/**/*.py"))
+    source += (ROOT / "docker-compose.yml").read_text()
+    source += (ROOT / "tests/fixtures/services.py").read_text()
+    source += (ROOT / "tests/conftest.py").read_text()
+    read = set(re.findall(r'\benv\.\w+\(\s*"([A-Z0-9_]+)"', source))
+    read |= set(re.findall(r'(?:get\("|\$\{)AEROVITALS_([A-Z0-9_]+)', source))
+    manual = (ROOT / "docs/settings.md").read_text()
+    assert set(re.findall(r"^\| `AEROVITALS_(\w+)`", manual, re.M)) == read
