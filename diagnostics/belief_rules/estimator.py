@@ -96,10 +96,7 @@ class BeliefRuleBase(RegressorMixin, BaseEstimator):
 
     def predict_range(self, X: ArrayLike) -> Floats:
         """(rows, 2): the utility if the unassigned belief went to the lowest or highest grade."""
-        beliefs = self.predict_beliefs(X)
-        unassigned = np.maximum(1.0 - beliefs.sum(axis=1, keepdims=True), 0.0)
-        extremes = np.array([self.utilities_.min(), self.utilities_.max()])
-        return np.asarray((beliefs @ self.utilities_)[:, None] + unassigned * extremes)
+        return inference.utility_range(self.predict_beliefs(X), self.utilities_)
 
     def _trained(self, expert: Rules, inputs: Floats, y: ArrayLike | None) -> list[training.Part]:
         if self.optimizer not in training.OPTIMIZERS:

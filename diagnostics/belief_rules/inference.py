@@ -38,6 +38,13 @@ def expected_utility(beliefs: Floats, utilities: Floats) -> Floats:
     return beliefs @ (utilities - middle) + middle
 
 
+def utility_range(beliefs: Floats, utilities: Floats) -> Floats:
+    """(rows, 2): the utility if the unassigned belief went to the lowest or the highest grade."""
+    unassigned = np.maximum(1.0 - beliefs.sum(axis=1, keepdims=True), 0.0)
+    extremes = np.array([utilities.min(), utilities.max()])
+    return np.asarray((beliefs @ utilities)[:, None] + unassigned * extremes)
+
+
 def activation_counts(rules: Rules, inputs: Floats) -> Floats:
     """How many of the rows activate each rule."""
     return kernels.tally(inputs, *_matching(rules))[0]

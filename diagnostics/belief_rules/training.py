@@ -1,6 +1,6 @@
 """Refines an expert's rules from rows, whole or in parts (the activation-rate method)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +10,7 @@ from scipy.optimize import Bounds, minimize
 from diagnostics.belief_rules.inference import activation_counts, infer
 from diagnostics.belief_rules.objective import Objective
 from diagnostics.belief_rules.rules import Floats, Rules
-
-Progress = Callable[[float], object]
+from diagnostics.progress import Progress
 
 _FIRST_STEP = 0.1
 _LARGEST_FULL_COVARIANCE = 1000  # beyond it, each generation's eigenvectors would take seconds
