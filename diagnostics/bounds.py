@@ -42,3 +42,4 @@ class Check:
     reason: str = ""  # why it was not evaluated
     occurrences: dict[Zone, int] = field(default_factory=dict)
     seconds: dict[Zone, float] = field(default_factory=dict)
+    applies: bool = True  # false where its condition is known never to have held
