@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from diagnostics.bounds import Bound, Parameter
-from diagnostics.findings import Check, Finding
+from diagnostics.bounds import Bound, Check, Parameter
+from diagnostics.findings import Finding
 from diagnostics.flight.activity import usage
 from diagnostics.flight.key_values import key_values
 from diagnostics.flight.limits import judge

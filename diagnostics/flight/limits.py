@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from diagnostics.bounds import Bound
-from diagnostics.findings import ZONES, Check, Finding, Zone
+from diagnostics.bounds import Bound, Check
+from diagnostics.findings import ZONES, Finding, Zone
 from diagnostics.flight import limit_messages
 from diagnostics.flight.clock import Mask
 from diagnostics.flight.conditions import STATES, names_in

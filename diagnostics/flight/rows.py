@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from diagnostics.bounds import Bound, Parameter
-from diagnostics.findings import Check, Finding
+from diagnostics.bounds import Bound, Check, Parameter
+from diagnostics.findings import Finding
 from diagnostics.flight.clock import Clock
 from diagnostics.flight.engine_states import build_states
 from diagnostics.flight.limits import judge
