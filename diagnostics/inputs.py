@@ -144,7 +144,8 @@ def _categories(cells: NDArray[Any], name: str, declared: bool) -> tuple[str, ..
             f"{name} has {len(texts)} different values, and a category may have "
             f"{MOST_CATEGORIES}. Leave it out if it is a name or a serial number."
         )
-    return tuple(sorted(texts))
+    # One that is declared but empty must still take text later, so it gets a value of its own.
+    return tuple(sorted(texts)) or ("?",) * declared
 
 
 def _encode(cells: NDArray[Any], columns: Sequence[Column]) -> Floats:

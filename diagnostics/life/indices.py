@@ -80,8 +80,7 @@ class HealthIndices:
         regime, design = _place(_scale(conditions, self.condition_range), self.regimes)
         departures = channels - np.einsum("rd,rdc->rc", design, self.expected[regime])
         departures[regime < 0] = np.nan
-        say = (self.loadings**2).sum(axis=1)
-        say = (say / say.sum(axis=1, keepdims=True).clip(min=1e-12))[regime]
+        say = self.signal_shares()[regime]
         low, high = self.departure_range[:, regime]
         strange = np.hstack(
             [
@@ -98,6 +97,11 @@ class HealthIndices:
             precision = loadings @ loadings.T + 0.05 * np.eye(len(loadings))
             indices[rows] = standard[rows] @ np.linalg.solve(precision, loadings).T
         return Reading(indices, departures, noise, (say * present).sum(axis=1), strange.max(axis=1))
+
+    def signal_shares(self) -> Floats:
+        """(regimes, channels): each channel's share of what the rows tell of the indices."""
+        signal = (self.loadings**2).sum(axis=1)
+        return signal / signal.sum(axis=1, keepdims=True).clip(min=1e-12)
 
     def _conditions_matter(self) -> NDArray[np.bool_]:
         """A condition matters if it tells regimes apart, or moves a channel more than noise."""

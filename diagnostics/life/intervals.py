@@ -2,7 +2,7 @@
 
 Lives are shares of the cap here. Errors are small near failure and lopsided near the cap, so the
 intervals come from the errors of similar predictions. They nest, from narrow to wide, and a
-request gets the narrowest that covered enough of the held-out rows.
+request gets the narrowest that covered enough of the held-out rows below the cap.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from diagnostics.inputs import Floats
 _GRID = np.linspace(0, 1, 21)
 _TAILS = np.linspace(0.5, 0, 251)
 _NEIGHBOURS = 0.04  # the least share of the rows that one point of the grid learns from
-_NEAR_CAP = 0.97
+NEAR_CAP = 0.97  # so close, most lives are at the cap
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,9 @@ class Intervals:
             above.append(np.quantile((truth - predicted)[near], 1 - _TAILS).clip(min=0))
         intervals = cls(np.transpose(below), np.transpose(above), np.empty(len(_TAILS)))
         # Rows of one history err together, so the history is the unit, and a new one counts too.
-        weights = np.concatenate([np.full(len(t), 1 / len(t)) for t in truths]) / (len(truths) + 1)
+        # Rows at the cap are easy, and would hide misses where decisions are made.
+        worn = [each < 1 for each in truths]
+        weights = np.concatenate([rows / rows.sum() for rows in worn]) / (len(truths) + 1)
         for place in range(len(_TAILS)):
             low, high = intervals._ends(predicted, place)
             intervals.covered[place] = weights[(low <= truth) & (truth <= high)].sum()
@@ -53,4 +55,4 @@ class Intervals:
     def _ends(self, predicted: Floats, place: int, widening: float = 1) -> tuple[Floats, Floats]:
         low = predicted + widening * np.interp(predicted, _GRID, self.below[place])
         high = predicted + widening * np.interp(predicted, _GRID, self.above[place])
-        return low.clip(min=0), np.where(high >= _NEAR_CAP, 1, high)
+        return low.clip(min=0), np.where(high >= NEAR_CAP, 1, high)

@@ -14,8 +14,8 @@ from diagnostics.progress import Progress
 _HIDDEN = (64, 32)
 _BATCH = 256
 _STEPS_AT_ONCE = 50
-_ALPHA = 0.02
-_RATE = 3e-3
+_ALPHA = 0.03  # the penalty on large weights
+_RATE = 5e-3
 
 
 @dataclass(frozen=True)

@@ -212,6 +212,12 @@ class RemainingLifeRegressor(RegressorMixin, BaseEstimator):
             now = np.where(counts > 0, trailing_sums(values, recent) / counts, np.nan)
             return now - (values.cumsum(axis=0) / known.cumsum(axis=0))[early]
 
+    def signal_shares(self) -> Floats:
+        """How much of what the model knows comes from each column. A condition has 0."""
+        shares = np.zeros(self.n_features_in_)
+        shares[~self._is_condition()] = self.indices_.signal_shares().mean(axis=0)
+        return shares
+
     def to_json(self) -> dict[str, Any]:
         """With `to_arrays`, all that `from_json` needs to predict."""
         return {
