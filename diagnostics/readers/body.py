@@ -18,6 +18,7 @@ from diagnostics.readers.results import Misfit, Quality, Unreadable
 from diagnostics.readers.table import Table, filled_width, too_many_rows
 
 CUT = "cut off at the end of the file"
+NO_ROWS = "The file has a header, but no rows of readings."
 RAGGED = "too few or too many cells"
 
 _MOST_SKIPPED_ROWS = 200_000
@@ -49,7 +50,7 @@ class Body:
         self.texts = {column: cells.take(rows) for column, cells in self.texts.items()}
         self.length = len(rows)
         if not self.length:
-            raise Unreadable("The file has a header, but no rows of readings.")
+            raise Unreadable(NO_ROWS)
 
 
 def read_body(
@@ -59,18 +60,19 @@ def read_body(
     *,
     exact: Sequence[int] = (),
     trend: bool = False,
+    may_be_cut: bool = True,
 ) -> Body:
     """Reads the columns `numbers`, each with its unit, and `texts`.
 
     Numbers are float32, but for those in `exact`. A recorder loses power in mid-row, so a log's
     bad rows and cells are left out and counted. In a `trend` table every row is a whole flight, so
-    there they are refused.
+    there they are refused. `may_be_cut` is false where the last row was more likely typed.
     """
     parser = _Parser(table, numbers, texts, set(numbers if trend else exact), trend)
     most = (limits.TREND_ROWS, limits.TREND_VALUES) if trend else (limits.ROWS, limits.VALUES)
     parts: dict[int, list[Any]] = {column: [] for column in (*numbers, *texts)}
     length = 0
-    for block in parser.blocks():
+    for block in parser.blocks(may_be_cut):
         for column, values in parser.parse(block).items():
             parts[column].append(values)
         length += len(values)
@@ -121,28 +123,29 @@ class _Parser:
         self.skipped = 0
         self.not_numbers: dict[int, tuple[str, int]] = {}  # an example, and how many
 
-    def blocks(self) -> Iterator[bytes | memoryview]:
+    def blocks(self, may_be_cut: bool) -> Iterator[bytes | memoryview]:
         """The text under the header, without a cut last row or rows of totals."""
         blocks = self.table.text.blocks()
         block, start = next(blocks), self.table.offset
         for following in blocks:
             yield self._tidy(block, start, len(block))
             block, start = following, 0
-        yield self._tidy(block, start, self._end_of_rows(block, start))
+        yield self._tidy(block, start, self._end_of_rows(block, start, may_be_cut))
 
     def _tidy(self, block: bytes, start: int, end: int) -> bytes | memoryview:
         if self.table.separator.is_space or block.find(b'"', start, end) >= 0:
             return self.table.separator.tidy(block[start:end])
         return memoryview(block)[start:end]
 
-    def _end_of_rows(self, block: bytes, start: int) -> int:
+    def _end_of_rows(self, block: bytes, start: int, may_be_cut: bool) -> int:
         end = len(block)
         lines = block[max(start, end - 8 * 1024 - 20 * self.table.width) :].splitlines(
             keepends=True
         )
         while lines:
             row = self._cells(lines[-1])
-            if not lines[-1].endswith((b"\n", b"\r")) and row and self._is_cut(row, lines[-4:-1]):
+            unended = may_be_cut and not lines[-1].endswith((b"\n", b"\r"))
+            if unended and row and self._is_cut(row, lines[-4:-1]):
                 self.dropped[CUT] += 1
             elif self.table.is_total(row):
                 self.dropped["totals"] += 1
@@ -156,8 +159,6 @@ class _Parser:
 
     def _is_cut(self, row: list[str], earlier_lines: list[bytes]) -> bool:
         """Whether a row with no line end lacks cells, or some of its last number."""
-        if self.trend:
-            return False
         last = self.table.width - 1
         if len(row) != self.table.width or last not in (*self.numbers, *self.texts):
             return len(row) < self.table.width
@@ -271,7 +272,7 @@ class _Parser:
             )
         self.dropped = +self.dropped
         if not length:
-            raise Unreadable("The file has a header, but no rows of readings.")
+            raise Unreadable(NO_ROWS)
 
     def check_cells(self, body: Body) -> None:
         for column, (example, count) in self.not_numbers.items():

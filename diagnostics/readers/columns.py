@@ -15,7 +15,8 @@ _BRACKETED = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]\s*", re.S)
 _ENGINE = r"(?:engine|eng|e)([1-4])|(left|lh|right|rh)(?:engine|eng)?"
 _SIDES = {"l": "1", "r": "2"}
 _POSITION = re.compile(
-    r"latitude|longitude(?!inal)|\b(gps|pos|ppos)?(lat|lon|lng|long)(deg|itude)?\b(?! ?(acc|g\b|stick|cyc|dev))"
+    r"latitude|longitude(?!inal)"
+    r"|\b(gps|pos|ppos)?(lat|lon|lng|long)(deg)?\b(?! (ac|g\b|stick|cyc|dev|term))"
     r"|\b(latlon|latlong|latlng|coord\w*|northing|easting|utm|mgrs|geohash)\b"
 )
 _TURBINE = ("itt", "ng", "n1", "torque", "torque_percent")
@@ -50,7 +51,7 @@ def split_unit(header: str) -> tuple[str, str]:
 
 def is_position(header: str) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_\d]+", " ", header).casefold()
-    return _POSITION.search(words) is not None and meaning_of(header) is None
+    return _POSITION.search(words) is not None
 
 
 def role_of(header: str) -> str | None:
@@ -154,7 +155,9 @@ def name_and_unit_splits(header: str) -> list[tuple[str, str]]:
 
 @lru_cache(maxsize=4096)
 def meaning_of(header: str, unit_cell: str = "", recorder: str = "") -> Meaning | None:
-    """The catalogue's parameter for a header, with the cell from the row of units if there is one."""
+    """The catalogue's parameter for a header, and for its cell in the row of units."""
+    if is_position(header):  # LNG is no left engine's Ng
+        return None
     for words, spelling in name_and_unit_splits(header[:200]):
         if found := _recognise(words, recorder):
             spelling = spelling or unit_cell.strip("()[]#- ")

@@ -6,14 +6,14 @@ from typing import Any
 
 from diagnostics.bounds import Parameter
 from diagnostics.readers import limits
-from diagnostics.readers.formats import garmin
+from diagnostics.readers.formats import avidyne, cmapss, dynon, garmin, jpi, plain
 from diagnostics.readers.request import Request
 from diagnostics.readers.results import Contents, Unreadable
 from diagnostics.readers.table import Head
 from diagnostics.readers.text import Text
 
 # Each has `read(request)`, which returns None for a file that is not its own.
-FORMATS = (garmin,)
+FORMATS = (garmin, dynon, avidyne, jpi, cmapss)
 
 _HEAD_LINES = 30
 
@@ -44,4 +44,4 @@ def read_file(
         for file_format in FORMATS:
             if contents := file_format.read(request):
                 return contents
-    raise Unreadable("This is not a log or a table that can be read.")
+        return plain.read(request)

@@ -1,5 +1,6 @@
 """What the recorders' formats share: choosing their columns, and reading their clocks."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import pyarrow as pa
 
 from diagnostics import catalogue
 from diagnostics.readers.body import Body
+from diagnostics.readers.clock import across_midnight
 from diagnostics.readers.columns import (
     Meaning,
     full_name,
@@ -18,7 +20,7 @@ from diagnostics.readers.columns import (
     usual_ranges,
     with_unit,
 )
-from diagnostics.readers.dates import Moments, read_moments
+from diagnostics.readers.dates import DAY, Moments, Seconds, read_moments
 from diagnostics.readers.mapping import DATE_ORDERS
 from diagnostics.readers.request import Request
 from diagnostics.readers.results import Question, Unreadable
@@ -26,6 +28,7 @@ from diagnostics.readers.sessions import Channel
 from diagnostics.readers.table import Table
 from diagnostics.units import symbol
 
+_DATE_IN_NAME = re.compile(r"_(?:\d\d)?\d\d(\d\d)(\d\d)_\d{6}")
 _TEMPERATURE_UNITS = {"degF": "°F", "degC": "°C"}
 
 
@@ -98,6 +101,30 @@ def read_dates(
     return moments
 
 
+def order_in_name(example: str, name: str) -> str:
+    """A spreadsheet rewrites dates in its own order, but the file's name keeps the true date."""
+    named = _DATE_IN_NAME.search(name)
+    written = [int(part) for part in re.split(r"\D", example)[:2]]
+    month_day = [int(named[1]), int(named[2])] if named else []
+    if written == month_day:
+        return "month_first"
+    return "day_first" if written == month_day[::-1] else ""
+
+
+def read_clock(cells: pa.Array) -> Seconds:
+    """A column of times of day."""
+    moments = read_moments(cells, "day_first")  # a date beside the time is not used
+    check_readable(moments, cells)
+    return moments.clock
+
+
+def from_start(clock: Seconds, start: float) -> Seconds:
+    """Times of day that begin near the instant `start`, perhaps on the other side of midnight."""
+    counted = across_midnight(clock)
+    first = counted[np.argmax(~np.isnan(counted))]
+    return np.asarray(counted + np.round((start - first) / DAY) * DAY)
+
+
 def check_readable(moments: Moments, cells: pa.Array) -> None:
     """A few spoilt cells are rows without a time. More are a spelling that is not understood."""
     if 2 * np.count_nonzero(moments.unreadable) > len(cells) - cells.null_count:
@@ -130,7 +157,9 @@ def answered_temperature_unit(request: Request) -> str:
     return request.answer("temperature_unit", _TEMPERATURE_UNITS)
 
 
-def check_fahrenheit(body: Body, channels: Sequence[Channel]) -> None:
+def check_fahrenheit(
+    body: Body, channels: Sequence[Channel], meanings: Sequence[Meaning | None]
+) -> None:
     """Asks if temperatures that are °F only by convention are too low for an engine at power."""
 
     def highest(family: str) -> float:
@@ -139,6 +168,8 @@ def check_fahrenheit(body: Body, channels: Sequence[Channel]) -> None:
         known = [peak for peak in peaks if peak > 0]
         return float(np.median(known)) if known else np.nan
 
+    if any(m and m.unit in _TEMPERATURE_UNITS and "egt" in m.name for m in meanings):
+        return
     has_rpm = any(channel.name.endswith(".rpm") for channel in channels)
     at_power = highest("rpm") > 1900 if has_rpm else body.length > 150
     low, high = usual_ranges("egt")["degC"]

@@ -18,7 +18,7 @@ class Request:
     parameters: Sequence[Parameter]
 
     def answer(self, key: str, options: Mapping[str, str]) -> str:
-        """The reply to a question with options; blank if there is none, or it is not one of them."""
+        """The reply to a question with options; blank unless it is one of them."""
         reply = self.answers.get(key)
         return reply if isinstance(reply, str) and reply in options else ""
 

@@ -86,7 +86,7 @@ class Head:
             or 2 * merit(best)[0] <= min(widest, max(map(filled_width, below or [row]))) - 1
         ):
             return None
-        return best if merit(best)[0] > sum(kinds) or best == 0 and not all(kinds) else None
+        return best if merit(best)[0] > sum(kinds) or (best == 0 and not all(kinds)) else None
 
     def offset_after(self, index: int) -> int:
         """Where the row after row `index` starts in the file's first block."""

@@ -1,4 +1,4 @@
-"""A file's bytes as UTF-8 text, in blocks of whole lines, so that a long log is never held whole."""
+"""A file's bytes as UTF-8 text, in blocks of whole lines, so no long log is held whole."""
 
 import codecs
 import io

@@ -9,12 +9,13 @@ import numpy as np
 from diagnostics.catalogue import label
 from diagnostics.readers.body import Body, read_body
 from diagnostics.readers.columns import meaning_of, split_unit
-from diagnostics.readers.dates import read_moments, read_offsets
+from diagnostics.readers.dates import read_offsets
 from diagnostics.readers.numbers import parse_number
 from diagnostics.readers.recorders import (
-    check_readable,
     choose_channels,
     find_column,
+    order_in_name,
+    read_clock,
     read_dates,
     units_by_column,
 )
@@ -25,7 +26,6 @@ from diagnostics.readers.table import pad
 
 _FIELD = re.compile(r'(\w+)="*([^"\t]*?)"*(?=\t|[,;]\s*"*\w+=|[,;]?\s*$)')
 _METER = re.compile(r"(airframe|engine)_?(\d?)_(hours|cycles)")
-_DATE_IN_NAME = re.compile(r"log_(?:\d\d)?\d\d(\d\d)(\d\d)_", re.I)
 
 
 @dataclass(frozen=True)
@@ -119,28 +119,19 @@ def _scale_fractions(body: Body, channels: tuple[Channel, ...]) -> None:
 
 def _timing(request: Request, body: Body, plan: _Plan) -> Timing:
     notes: list[str] = []
-    dates = read_dates(request, body.texts[plan.date], notes, lambda day: _order(day, request.name))
-    times = read_moments(body.texts[plan.time])
-    check_readable(times, body.texts[plan.time])
-    seconds = dates.day + times.clock
+    dates = read_dates(
+        request, body.texts[plan.date], notes, lambda day: order_in_name(day, request.name)
+    )
+    clock = read_clock(body.texts[plan.time])
+    seconds = dates.day + clock
     offsets = read_offsets(body.texts[plan.offset]) if plan.offset is not None else seconds * np.nan
     if np.isnan(offsets).all():
         notes.append(NO_ZONE)
     else:
         seconds -= offsets
     # Where logs were joined into one file, each one's header lies among the rows.
-    breaks = np.flatnonzero(dates.unreadable[:-1] & times.unreadable[:-1] & ~dates.unreadable[1:])
+    breaks = np.flatnonzero(dates.unreadable[:-1] & np.isnan(clock[:-1]) & ~dates.unreadable[1:])
     return Timing(seconds, dated=True, breaks=(breaks + 1).tolist(), notes=notes)
-
-
-def _order(example: str, name: str) -> str:
-    """A spreadsheet rewrites the dates in its own order. The file's name still has the true one."""
-    named = _DATE_IN_NAME.search(name)
-    written = [int(part) for part in re.split(r"\D", example)[:2]]
-    month_day = [int(named[1]), int(named[2])] if named else []
-    return (
-        "month_first" if written == month_day else "day_first" if written == month_day[::-1] else ""
-    )
 
 
 def _meters(fields: dict[str, str]) -> dict[str, float]:
