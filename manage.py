@@ -49,7 +49,7 @@ def prepare_venv(*pin_files: str) -> None:
         if fingerprint("requirements.txt") not in present:
             create_venv(lock.fileno())
         pins = [f"--requirement={ROOT / name}" for name in pin_files]
-        pip = [str(PYTHON), "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        pip = [str(PYTHON), "-I", "-m", "pip", "install", "-qq", "--disable-pip-version-check"]
         run([*pip, "--no-deps", *pins], lock.fileno())
         STAMP.write_text("\n".join(wanted))
 

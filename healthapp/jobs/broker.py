@@ -70,6 +70,7 @@ def waiting_messages() -> int | None:
     try:
         with app.connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
-            return int(connection.default_channel.queue_declare(JOBS).message_count)
+            queue = app.amqp.queues[JOBS].bind(connection.default_channel)
+            return int(queue.queue_declare().message_count)
     except UNREACHABLE:
         return None

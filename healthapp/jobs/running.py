@@ -34,6 +34,7 @@ class Run:
 
     def __init__(self, job: Job) -> None:
         self.job = job
+        self.finished = False
         self._reported_at = -float("inf")
 
     def progress(self, fraction: float, message: str = "") -> None:
@@ -62,6 +63,7 @@ class Run:
             self._update(
                 state=Job.State.SUCCEEDED, progress=1, message=message, finished_at=timezone.now()
             )
+        self.finished = True
 
     def _update(self, **fields: Any) -> None:
         if not current_attempt(self.job).update(**fields):
@@ -97,7 +99,7 @@ def _call_runner(job: Job) -> None:
         raise Refused(f"This version of AeroVitals has no job named {job.name}.")
     run = Run(job)
     runner.function(run, **job.arguments)
-    if job.state == Job.State.RUNNING:
+    if not run.finished:
         with run.finish():
             pass
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from healthapp.settings.environment import DATA_DIR, env, generated_secret_key
+from healthapp.settings.environment import DATA_DIR, address, env, generated_secret_key
 
 DEBUG = False
 SECRET_KEY = env.str("SECRET_KEY", "") or generated_secret_key()
@@ -40,7 +40,7 @@ _database: dict[str, Any] = {
     "ENGINE": "django.db.backends.sqlite3",
     "NAME": str(DATA_DIR / "aerovitals.sqlite3"),
 }
-if _url := env.str("DATABASE_URL", ""):
+if _url := address("DATABASE_URL", "postgres", "postgresql", "sqlite"):
     _database = env.db_url_config(_url)
 if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from healthapp.folders import data_folder
 
@@ -17,6 +18,22 @@ for _name in [name for name in os.environ if name.startswith("AEROVITALS_")]:
 
 env = environ.Env()
 env.prefix = "AEROVITALS_"
+
+
+def positive(name: str, default: float) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 < (number := float(env.str(name, str(default)))) < float("inf"):
+            return number
+    raise ImproperlyConfigured(f"AEROVITALS_{name} must be a number above 0.")
+
+
+def address(name: str, *schemes: str, default: str = "") -> str:
+    url: str = env.str(name, default)
+    if url and not url.startswith(tuple(f"{scheme}://" for scheme in schemes)):
+        choices = " or ".join(f"{scheme}://" for scheme in schemes)
+        raise ImproperlyConfigured(f"AEROVITALS_{name} must start with {choices}")
+    return url
+
 
 DATA_DIR = data_folder()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -2,10 +2,10 @@
 
 from urllib.parse import urlsplit
 
-from healthapp.settings.environment import env
+from healthapp.settings.environment import address, env
 
 # Links in mail start with this, never with a request's Host header.
-SITE_URL = env.str("URL", "http://127.0.0.1:8000").rstrip("/")
+SITE_URL = address("URL", "http", "https", default="http://127.0.0.1:8000").rstrip("/")
 _site = urlsplit(SITE_URL)
 
 ALLOWED_HOSTS = [_site.hostname, "localhost", "127.0.0.1", "[::1]"]

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from tests.conftest import ROOT
 
 
@@ -8,7 +10,18 @@ def test_the_manual_lists_exactly_the_settings_that_are_read():
     source += (ROOT / "docker-compose.yml").read_text()
     source += (ROOT / "tests/fixtures/services.py").read_text()
     source += (ROOT / "tests/conftest.py").read_text()
-    read = set(re.findall(r'\benv\.\w+\(\s*"([A-Z0-9_]+)"', source))
+    read = set(re.findall(r'\b(?:env\.\w+|address|positive)\(\s*"([A-Z0-9_]+)"', source))
     read |= set(re.findall(r'(?:get\("|\$\{)AEROVITALS_([A-Z0-9_]+)', source))
     manual = (ROOT / "docs/settings.md").read_text()
     assert set(re.findall(r"^\| `AEROVITALS_(\w+)`", manual, re.M)) == read
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("URL", "fleet.example"), ("WORKER_SLOTS", "many"), ("DATABASE_URL", "mysql://u:secret@h/d")],
+)
+def test_a_bad_setting_is_named_and_not_repeated(make_server, name, value):
+    result = make_server(**{name: value}).run("upgrade")
+    assert result.returncode == 1
+    assert result.stderr.startswith(f"AeroVitals cannot start: AEROVITALS_{name} must")
+    assert value not in result.stderr

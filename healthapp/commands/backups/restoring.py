@@ -95,9 +95,8 @@ def _make_schema(migrations: list[Migration]) -> list[Table]:
                 editor.execute(editor.sql_delete_table % {"table": name})
             executor.recorder.flush()
         executor = open_store()
-    applied = executor.loader.applied_migrations
-    if missing := [migration for migration in migrations if migration not in applied]:
-        executor.migrate(missing)
+    latest_of_each_app = dict(sorted(migrations))
+    executor.migrate(list(latest_of_each_app.items()))
     return _present_tables()
 
 

@@ -44,7 +44,7 @@ def snapshot() -> Iterator[None]:
 
 def dump(table: Table, target: IO[bytes]) -> int:
     """Writes the names of the columns, then a line for each row. Returns the number of rows."""
-    names = [field.attname for field in table._meta.local_concrete_fields]  # type: ignore[attr-defined]
+    names = [field.attname for field in table._meta.local_concrete_fields]
     target.write(_line(names))
     count = 0
     for row in table._base_manager.order_by("pk").values_list(*names).iterator():
