@@ -1,5 +1,9 @@
 """What the walk is made of. Each module in `topics` says who may use its pages and endpoints."""
 
+from functools import cached_property
+
+from healthapp.fleet.aircraft import add_aircraft
+
 ROLES = ["stranger", "analyst", "manager", "admin"]
 
 
@@ -18,3 +22,15 @@ class World:
         self.analyst = personas["analyst"].user
         self.manager = personas["manager"].user
         self.admin = personas["admin"].user
+
+    @cached_property
+    def aircraft(self):
+        return add_aircraft(self.manager, "N1WALK", "cessna-172s")
+
+    @cached_property
+    def component(self):
+        return self.aircraft.components.get(position="engine1")
+
+    @cached_property
+    def component_type(self):
+        return self.component.component_type

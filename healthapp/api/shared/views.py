@@ -32,6 +32,13 @@ class Endpoint(viewsets.GenericViewSet):  # type: ignore[type-arg]
         fresh = self.get_queryset().get(pk=record.pk)
         return Response(self.get_serializer(fresh).data, status)
 
+    def listing(
+        self, rows: Any, serializer_class: type[serializers.BaseSerializer[Any]]
+    ) -> Response:
+        """One page of rows other than `queryset`'s."""
+        page, context = self.paginate_queryset(rows), self.get_serializer_context()
+        return self.get_paginated_response(serializer_class(page, many=True, context=context).data)
+
 
 class Records(mixins.ListModelMixin, mixins.RetrieveModelMixin, Endpoint):
     """Lists and shows records. Changes are methods that call a service."""

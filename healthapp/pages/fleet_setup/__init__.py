@@ -1,0 +1,1 @@
+"""Setting up the fleet: aircraft, components, types, parameters, bounds and templates."""

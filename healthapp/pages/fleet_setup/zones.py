@@ -1,0 +1,57 @@
+"""A bound's zones in the reader's units: in words for tables, and as a strip for the eye."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from django.db.models import prefetch_related_objects
+
+from diagnostics import units
+from healthapp.fleet.models import Bound, Zone
+
+
+@dataclass(frozen=True)
+class Described:
+    bound: Bound
+    zones: list[list[str]]  # what is in notify, in alarm and in auto
+
+
+@dataclass(frozen=True)
+class Stretch:
+    zone: str
+    begins: str  # the edge on its left; blank for the first
+
+
+def described(bounds: Iterable[Bound], preferred: Mapping[str, str]) -> list[Described]:
+    bounds = list(bounds)
+    prefetch_related_objects(bounds, "allocation__parameter", "component__aircraft")
+    return [
+        Described(bound, [_in_words(bound, zone, preferred) for zone in Zone.values])
+        for bound in bounds
+    ]
+
+
+def strip(bound: Bound, preferred: Mapping[str, str]) -> list[Stretch]:
+    """The zones from low to high, with the edges between them."""
+    below = [zone for zone in reversed(Zone.values) if zone in bound.lower]
+    above = [zone for zone in Zone.values if zone in bound.upper]
+    edges = [bound.lower[zone] for zone in below] + [bound.upper[zone] for zone in above]
+    labels = ["", *(_edge(bound, edge, preferred) for edge in edges)]
+    return list(map(Stretch, [*below, "safe", *above], labels)) if edges else []
+
+
+def _edge(bound: Bound, edge: float, preferred: Mapping[str, str]) -> str:
+    """An edge that is shown in its own unit keeps every digit, to compare with the manual."""
+    unit = bound.allocation.parameter.unit
+    text = units.format_quantity(edge, unit, preferred)
+    if units.shown_unit(unit, preferred) != unit:
+        return text
+    return text.replace(units.format_number(edge, unit), f"{edge:,.6g}".replace("-", "−"), 1)
+
+
+def _in_words(bound: Bound, zone: str, preferred: Mapping[str, str]) -> list[str]:
+    sides = {"below": bound.lower, "above": bound.upper}
+    return [
+        f"{side} {_edge(bound, edges[zone], preferred)}"
+        for side, edges in sides.items()
+        if zone in edges
+    ] + [category for category, its_zone in bound.category_zones.items() if its_zone == zone]
