@@ -31,7 +31,11 @@ def compare_row(reading: Reading, past: Past, regime: Regime, usual: Usual) -> C
     recent = np.where(recent == recent, recent, 0)
     floor = np.maximum(series.setting("floor"), series.setting("share") * np.abs(expected))
     floor = np.maximum(floor, DIGITS * fit.resolution)
-    allowed = np.maximum(floor, SIGMAS * usual.noise * doubt)
+    allowed = SIGMAS * usual.noise * doubt
+    # With no floor to fall back on, a few rows that happen to agree would allow nothing.
+    few = np.maximum(robust.count(usual.levels) - 1, 1)
+    allowed *= np.where(series.setting("has_floor"), 1, 1 + 6 / few**2)
+    allowed = np.maximum(floor, allowed)
     return Comparison(
         level, level - robust.full_median(recent), allowed, floor, regime.counts, doubt
     )

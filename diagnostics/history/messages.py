@@ -113,10 +113,9 @@ def outlook(
     soonest, latest = max(1, math.floor(room / course.fastest)), math.ceil(room / course.slowest)
     if soonest > HORIZON:
         return ""
-    return (
-        f" At this rate it reaches the {EDGES[zone]} of "
-        f"{units.quantity(edge, bound.parameter.unit)} in {soonest:,} to {max(latest, soonest + 1):,} {noun(point)}s."
-    )
+    limit = f"{EDGES[zone]} of {units.quantity(edge, bound.parameter.unit)}"
+    span = f"{soonest:,} to {max(latest, soonest + 1):,} {noun(point)}s"
+    return f" At this rate it reaches the {limit} in {span}."
 
 
 def others(changes: Sequence[Change]) -> str:

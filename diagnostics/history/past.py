@@ -51,7 +51,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Usual:
-    """The window's levels with their gaps closed up, and how much they vary from one to the next."""
+    """The window's levels with their gaps closed up, and their scatter."""
 
     levels: Array
     unflagged: Array

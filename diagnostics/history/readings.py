@@ -11,7 +11,7 @@ from diagnostics.history import robust
 from diagnostics.history.points import Point
 from diagnostics.history.profile import scaled
 from diagnostics.history.robust import Array, Mask
-from diagnostics.history.watched import SeriesList, settings
+from diagnostics.history.watched import SeriesList, profile_series, settings
 
 MOST_DECIMALS = 6
 
@@ -65,7 +65,7 @@ def _is_number(value: object) -> bool:
 def families(series: SeriesList) -> list[tuple[int, list[int]]]:
     """The place of each family of cylinders, and those of its members."""
     return [
-        (place, [series.place[f"{column}.alike"] for column in one.columns])
+        (place, [series.place[profile_series(column)] for column in one.columns])
         for place, one in enumerate(series)
         if one.source == "cylinders"
     ]

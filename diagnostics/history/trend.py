@@ -16,7 +16,7 @@ from diagnostics.history.robust import Array, Mask
 TESTS = ((3, 4.0), (9, 2.75))
 # A trend that has been found lasts until it falls below this share of what it took to find it.
 HOLD = 0.7
-RATE_POINTS = 20
+RATE_POINTS = 24
 LONG_ENOUGH_FOR_SPIKES = 9
 # Wear is commoner than a sudden change, so a step must fit this much better than a ramp.
 STEP_MARGIN = 1.03
@@ -77,14 +77,15 @@ def course(levels: Array, change: float, noise: float) -> Course:
     points = len(levels) - 1 - start
     if not ramp or fits.max() < CLEAR * noise * abs(change):
         return Course("step", points, 0, 0, 0)
-    rate, error = _rate(smooth[-min(points + 1, RATE_POINTS) :], noise)
-    if abs(rate) < 2 * error:
-        rate, error = _rate(smooth[-points - 1 :], noise)
+    whole = _rate(smooth[-points - 1 :], noise)
+    recent = _rate(smooth[-min(points + 1, RATE_POINTS) :], noise)
+    rate, error = recent if abs(recent[0]) > recent[1] else whole
     if rate * change <= 0:
         return Course("step", points, 0, 0, 0)
     # Wear seldom keeps to a straight line, so the range is never narrower than a quarter each way.
     margin = min(max(error / abs(rate), 0.25), 0.8)
-    return Course("drift", points, rate, rate * (1 - margin), rate * (1 + margin))
+    fastest = max(rate * (1 + margin), recent[0], whole[0], key=lambda each: each * change)
+    return Course("drift", points, rate, rate * (1 - margin), fastest)
 
 
 def _rate(levels: Array, noise: float) -> tuple[float, float]:

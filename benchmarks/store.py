@@ -1,0 +1,18 @@
+"""An empty installation in a temporary folder, for benchmarks that go through the services."""
+
+import os
+import tempfile
+from functools import cache
+
+
+@cache
+def temporary_store() -> tempfile.TemporaryDirectory[str]:
+    """Call it before importing any model. It lasts until the process ends."""
+    from healthapp.commands.main import _create_tables, _load_django, _use_only
+
+    folder = tempfile.TemporaryDirectory(prefix="aerovitals-")
+    _use_only(folder.name, keeping=("REAL_DATA",))
+    os.environ["DJANGO_SETTINGS_MODULE"] = "healthapp.settings"
+    _load_django()
+    _create_tables()
+    return folder

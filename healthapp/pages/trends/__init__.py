@@ -1,0 +1,1 @@
+"""A component's trends, and the reset of its baseline."""
