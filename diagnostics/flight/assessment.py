@@ -9,10 +9,20 @@ from diagnostics.findings import Finding
 from diagnostics.flight.activity import usage
 from diagnostics.flight.key_values import key_values
 from diagnostics.flight.limits import judge
+from diagnostics.flight.patterns import charging, oil, valve
+from diagnostics.flight.positions import family_of, is_engine
 from diagnostics.flight.recording import Recording
-from diagnostics.flight.view import view
+from diagnostics.flight.screening import messages
+from diagnostics.flight.view import View, view
 from diagnostics.history.profile import flight_profile
 from diagnostics.samples import Samples
+
+# By the family that it reads: each pattern's rule, its finder, and what it needs.
+PATTERNS = {
+    "egt": (valve.RULE, valve.find_valve_oscillation, "three EGTs and five minutes at power"),
+    "oil_pressure": (oil.RULE, oil.find_oil_pressure_loss, "oil pressure at power"),
+    "voltage": (charging.RULE, charging.find_charging_dropout, "a bus voltage in flight"),
+}
 
 
 @dataclass(frozen=True)
@@ -42,13 +52,65 @@ def _assess(
 ) -> FlightAssessment:
     seen = view(recording, position, parameters)
     verdicts = [judge(seen, bound) for bound in bounds]
+    limits = [finding for findings, _ in verdicts for finding in findings]
+    judged = {name for each in parameters for line in seen.series(each) for name in line.about}
+    patterns, pattern_checks = _patterns(seen, judged)
+    sensors = messages.sensor_findings(
+        seen, judged, {name for each in limits for name in each.parameters}
+    )
     hours, cycles = usage(recording, position)
     return FlightAssessment(
-        findings=[finding for findings, _ in verdicts for finding in findings],
-        checks=[check for _, check in verdicts],
+        findings=_without_echoes(limits + patterns + sensors),
+        checks=[check for _, check in verdicts] + pattern_checks + _sensor_checks(seen, judged),
         values=key_values(seen, parameters),
         profile=flight_profile(seen),
         hours=hours,
         cycles=cycles,
         suspect=seen.suspect,
     )
+
+
+def _patterns(seen: View, judged: set[str]) -> tuple[list[Finding], list[Check]]:
+    findings, checks = [], []
+    families = {family_of(name) for name in judged}
+    for family, (rule, find, needs) in PATTERNS.items():
+        if family in families:
+            found = find(seen)
+            findings += found or []
+            checks.append(
+                Check(
+                    rule, found is not None, True, "" if found is not None else f"It needs {needs}."
+                )
+            )
+    return findings, checks
+
+
+def _sensor_checks(seen: View, judged: set[str]) -> list[Check]:
+    """A sensor alert can close by itself only after flights on which its probe was screened."""
+    if not is_engine(seen.position) or not judged:
+        return []
+    ran = bool(seen.state("settled").any())
+    return [Check(messages.RULE, ran, True, "" if ran else "The engine did not run.")]
+
+
+def _without_echoes(findings: list[Finding]) -> list[Finding]:
+    """Leaves out what only repeats a graver finding: a dead cylinder is also cold and unsteady."""
+    grave = [each for each in findings if each.kind == "limit" and each.zone != "notify"]
+    dead = {each.parameters[0].removeprefix("egt") for each in grave if _is_cold(each, "egt")}
+    starved = any(each.parameters == ("oil_pressure",) for each in grave)
+
+    def is_echo(finding: Finding) -> bool:
+        name = finding.parameters[0]
+        if finding.rule == oil.RULE:
+            return starved
+        if finding.kind == "limit":
+            return _is_cold(finding, "cht") and name.removeprefix("cht") in dead
+        return finding.rule == valve.RULE and name.removeprefix("egt") in dead
+
+    return [finding for finding in findings if not is_echo(finding)]
+
+
+def _is_cold(finding: Finding, family: str) -> bool:
+    """Whether it is about one cylinder's temperature being below its siblings'."""
+    below = finding.unit.startswith("delta_") and (finding.value or 0) < 0
+    return below and family_of(finding.parameters[0]) == family

@@ -9,9 +9,11 @@ from diagnostics.flight.engine_states import engine_states
 from diagnostics.flight.phases import Phases, find_phases
 from diagnostics.flight.positions import ELECTRICAL, is_engine, local_name, members
 from diagnostics.flight.screening.doubts import Screened
+from diagnostics.flight.screening.engine import screen_power, screen_probes
 from diagnostics.samples import Samples
 
 BETWEEN_SYSTEMS_VOLTS = 19.0
+NO_BUS_VOLTS = 5.0
 
 
 class Recording:
@@ -21,25 +23,36 @@ class Recording:
         self.columns = {
             name: self.clock.hold(values)
             for name, values in samples.columns.items()
-            if not np.isnan(values).all()
+            if _is_recorded(name, values)
         }
-        self._screened: dict[str, Screened] = {}
+        self._names: dict[str, dict[str, str]] = {}
 
     def names(self, position: str) -> dict[str, str]:
         """Full names by local name. A position's own column wins over the aircraft's."""
-        ordered = sorted(self.columns, key=lambda column: "." in column)
-        return {name: column for column in ordered if (name := local_name(position, column))}
+        if position not in self._names:
+            ordered = sorted(self.columns, key=lambda column: "." in column)
+            self._names[position] = {
+                name: column for column in ordered if (name := local_name(position, column))
+            }
+        return self._names[position]
 
     def local(self, position: str) -> dict[str, Values]:
         return {name: self.columns[column] for name, column in self.names(position).items()}
 
     @cached_property
-    def engines(self) -> dict[str, dict[str, Mask]]:
-        """Each engine's states."""
+    def _power_screened(self) -> dict[str, Screened]:
         owners = {column.partition(".")[0] for column in self.columns}
         return {
-            position: engine_states(self.clock, self.local(position))
+            position: screen_power(self.clock, self.local(position))
             for position in sorted(filter(is_engine, owners))
+        }
+
+    @cached_property
+    def engines(self) -> dict[str, dict[str, Mask]]:
+        """Each engine's states."""
+        return {
+            position: engine_states(self.clock, screened.columns)
+            for position, screened in self._power_screened.items()
         }
 
     @cached_property
@@ -63,13 +76,25 @@ class Recording:
         return engine | self.phases.states | self.system
 
     def screened(self, position: str) -> Screened:
-        return Screened()
+        if position not in self._power_screened:
+            return Screened()
+        power = self._power_screened[position]
+        screened = Screened(dict(power.columns), list(power.doubts), set(power.absent))
+        screen_probes(self.clock, screened, self.states(position))
+        return screened
+
+
+def _is_recorded(name: str, values: Values) -> bool:
+    """Recorders keep a column for a second bus that the aircraft does not have."""
+    if name.endswith(".voltage"):
+        return bool((values > NO_BUS_VOLTS).any())
+    return not np.isnan(values).all()
 
 
 def system_states(columns: dict[str, Values], length: int) -> dict[str, Mask]:
     """Whether the electrical system is of 14 V or 28 V, going by its highest bus."""
     levels = [quantile(columns[name], 0.75) for name in members("voltage", columns)]
-    if not any(level > 5 for level in levels):
+    if not any(level > NO_BUS_VOLTS for level in levels):
         return {}
     large = np.full(length, any(level > BETWEEN_SYSTEMS_VOLTS for level in levels))
     return {"system_14v": ~large, "system_28v": large}

@@ -152,9 +152,10 @@ def view(samples: Samples | Recording, position: str, parameters: Sequence[Param
     names = recording.names(position)
     screened = recording.screened(position)
     recorded = {name: recording.columns[column] for name, column in names.items()}
+    columns = recorded | screened.columns
     return View(
         clock=recording.clock,
-        columns=recorded | screened.columns,
+        columns={name: values for name, values in columns.items() if name not in screened.absent},
         units={name: recording.samples.units.get(column, "") for name, column in names.items()},
         states=recording.states(position),
         parameters={parameter.name: parameter for parameter in parameters},

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from diagnostics.flight.clock import Mask, Values
 
 Symptom = Literal["jumps", "dropout", "stuck", "contradicted", "abrupt"]
@@ -25,5 +27,14 @@ class Doubt:
 
 @dataclass
 class Screened:
-    columns: dict[str, Values] = field(default_factory=dict)  # those that screening changed
+    columns: dict[str, Values] = field(default_factory=dict)  # NaN where masked
     doubts: list[Doubt] = field(default_factory=list)
+    absent: set[str] = field(default_factory=set)  # columns with no probe behind them
+
+    def add(self, doubts: list[Doubt]) -> None:
+        self.doubts += doubts
+        for doubt in doubts:
+            if doubt.masked:
+                self.columns[doubt.column] = np.where(
+                    doubt.where, np.nan, self.columns[doubt.column]
+                )

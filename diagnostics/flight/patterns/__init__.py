@@ -1,0 +1,1 @@
+"""Faults that show as a shape within one flight, inside every limit."""

@@ -1,0 +1,122 @@
+"""Readings that vanish, fall to nothing, or stand still, while the engine goes on."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from diagnostics.flight.clock import Clock, Mask, Values, cover, quantile, runs
+from diagnostics.flight.derived import sibling_difference
+from diagnostics.flight.positions import members
+from diagnostics.flight.screening.doubts import Doubt
+from diagnostics.flight.screening.probes import Probe
+
+OPEN_DEGREES = 35.0  # an open circuit reads 0 °F, 0 °C or less
+BLINK_SECONDS = 8.0  # too short for a probe to cool, or for a pump to lose and regain its prime
+SHORTEST_REPORTED = 3.0
+SHORTEST_MISSING = 10.0
+COOLING_DEGREES = 15.0
+COLD_HEAD_DEGREES = 100.0
+
+
+def open_circuit(clock: Clock, values: Values, watched: Mask) -> Mask:
+    """Where a temperature is at the floor, but not because the day is cold."""
+    low = values <= OPEN_DEGREES
+    if not low.any():
+        return low
+    starts, ends = runs(low | np.isnan(values))
+    beside = np.fmax(values[np.maximum(starts - 1, 0)], values[np.minimum(ends, len(clock) - 1)])
+    never_warmed = np.add.reduceat(clock.durations * (low & watched), starts) > 900
+    broken = (beside > 2 * OPEN_DEGREES) | never_warmed
+    return low & cover(len(clock), starts[broken], ends[broken])
+
+
+def dropout(
+    clock: Clock, name: str, where: Mask, watched: Mask, masked: bool = True
+) -> list[Doubt]:
+    if not where.any():
+        return []
+    lasting = clock.seconds(where & watched) >= SHORTEST_REPORTED
+    return [Doubt(name, "dropout", where, masked, reported=lasting)]
+
+
+def missing(clock: Clock, name: str, values: Values, watched: Mask) -> list[Doubt]:
+    """Blank cells in one column. `watched` leaves out rows in which the whole engine is blank."""
+    blank = np.isnan(values) & watched
+    if (
+        not blank.any()
+        or clock.seconds(clock.tidy(blank, least=SHORTEST_REPORTED)) < SHORTEST_MISSING
+    ):
+        return []
+    return [Doubt(name, "dropout", blank)]
+
+
+def exhaust_dropouts(
+    clock: Clock, name: str, floor: Mask, columns: Mapping[str, Values], watched: Mask
+) -> list[Doubt]:
+    """An EGT at the floor is the probe's fault only if the cylinder's head stays warm."""
+    heads = members("cht", columns)
+    own = name.replace("egt", "cht")
+    head = columns.get(own)
+    compared = head is not None and len(heads) >= 3
+    if compared:
+        head = sibling_difference(np.array([columns[each] for each in heads]))[heads.index(own)]
+    probe_fault = np.zeros(len(clock), dtype=bool)
+    starts, ends = runs(floor)
+    for start, end, seconds in zip(starts, ends, clock.lengths(starts, ends), strict=True):
+        if seconds <= BLINK_SECONDS or not watched[start:end].any():
+            probe_fault[start:end] = True
+        elif head is not None:
+            probe_fault[start:end] = _stays_warm(head, start, end, compared)
+    undecided = floor & ~probe_fault
+    doubts = dropout(clock, name, floor & probe_fault, watched)
+    return doubts + dropout(clock, name, undecided, watched, masked=False)
+
+
+def _stays_warm(head: Values, start: int, end: int, compared: bool) -> bool:
+    """`head` is the CHT, or its difference from its siblings' where `compared`."""
+    during = head[start:end]
+    if np.isnan(during).mean() > 0.5:
+        return False
+    lowest = quantile(during, 0.1)
+    if compared and lowest < -COLD_HEAD_DEGREES:
+        return False
+    fall = quantile(head[max(start - 10, 0) : start + 1]) - lowest
+    # Over many minutes a healthy head wanders with power, and a dead one cools far more.
+    return bool(fall < (COOLING_DEGREES if end - start < 120 else 4 * COOLING_DEGREES))
+
+
+def pressure_dropouts(clock: Clock, name: str, values: Values, watched: Mask) -> list[Doubt]:
+    """Oil pressure that switches to nothing and back. Only a blink is put down to the sender."""
+    starts, ends = runs((values < 2) & watched)
+    inner = (starts > 0) & (ends < len(clock))
+    starts, ends = starts[inner], ends[inner]
+    switched = (values[starts - 1] > 25) & (values[ends] > 25)
+    blink = clock.lengths(starts, ends) <= BLINK_SECONDS
+    doubts = []
+    for chosen, masked in ((switched & blink, True), (switched & ~blink, False)):
+        doubts += dropout(
+            clock, name, cover(len(clock), starts[chosen], ends[chosen]), watched, masked
+        )
+    return doubts
+
+
+def stuck(
+    clock: Clock, name: str, probe: Probe, columns: Mapping[str, Values], watched: Mask
+) -> list[Doubt]:
+    """Exactly one value for minutes, while the readings that it follows move."""
+    values = columns[name]
+    starts, ends = clock.stretches(
+        (values[1:] == values[:-1]) & watched[1:], least=probe.stuck_seconds
+    )
+    if not len(starts):
+        return []
+    family, change = probe.follows
+    others = [columns[other] for other in members(family, columns) if other != name]
+    doubts = []
+    for start, end in zip(starts.tolist(), (ends + 1).tolist(), strict=True):
+        moved = [quantile(o[start:end], 0.98) - quantile(o[start:end], 0.02) for o in others]
+        if quantile(np.array(moved, dtype=float)) > change:
+            where = cover(len(clock), np.array([start]), np.array([end]))
+            harmless = bool(probe.harmless[0] <= values[start] <= probe.harmless[1])
+            doubts.append(Doubt(name, "stuck", where, masked=harmless))
+    return doubts
