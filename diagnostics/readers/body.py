@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from diagnostics.readers import limits
 from diagnostics.readers.dates import by_distinct
-from diagnostics.readers.numbers import MISSING, is_missing, parse_number
+from diagnostics.readers.numbers import parse_number
 from diagnostics.readers.results import Misfit, Quality, Unreadable
 from diagnostics.readers.table import Table, filled_width, too_many_rows
 
@@ -22,8 +22,8 @@ NO_ROWS = "The file has a header, but no rows of readings."
 RAGGED = "too few or too many cells"
 
 _MOST_SKIPPED_ROWS = 200_000
-_BLANKS = [" " * width for width in range(1, 17)]
-_NULLS = [*MISSING, " NA", *_BLANKS]
+# Arrow checks every cell against these, so the list is short. The rarer markers take the slow way.
+_COMMON_MISSING = ["", " ", "NA", "N/A", "#N/A", "NaN", "+", "-", "UNKNOWN_DATE_TIME"]
 
 
 @dataclass
@@ -116,9 +116,7 @@ class _Parser:
         trend: bool,
     ) -> None:
         self.table, self.numbers, self.texts, self.trend = table, numbers, texts, trend
-        self.types = {
-            column: pa.float64() if column in exact else pa.float32() for column in numbers
-        }
+        self.exact = exact
         self.dropped: Counter[str] = Counter()
         self.skipped = 0
         self.not_numbers: dict[int, tuple[str, int]] = {}  # an example, and how many
@@ -180,19 +178,19 @@ class _Parser:
         columns = None
         if self.table.decimal:
             try:
-                columns = self._read_csv(block, self.types)
+                columns = self._read_csv(block, pa.float64())
             except pa.ArrowInvalid:
                 columns = None
         if columns is None:
             try:
-                columns = self._read_csv(block, {})
+                columns = self._read_csv(block, pa.string())
             except pa.ArrowInvalid as error:
                 self.check_rows(0)
                 raise Unreadable("The rows cannot be told apart. Is a quote left open?") from error
         return {**columns, **{c: self._as_numbers(c, columns[c]) for c in self.numbers}}
 
-    def _read_csv(self, block: bytes | memoryview, types: Mapping[int, Any]) -> dict[int, pa.Array]:
-        wanted = {column: types.get(column, pa.string()) for column in (*self.numbers, *self.texts)}
+    def _read_csv(self, block: bytes | memoryview, number_type: pa.DataType) -> dict[int, pa.Array]:
+        wanted = dict.fromkeys(self.numbers, number_type) | dict.fromkeys(self.texts, pa.string())
         if not block:
             return {column: pa.array([], kind) for column, kind in wanted.items()}
         skipped: list[str] = []
@@ -201,6 +199,11 @@ class _Parser:
             skipped.append(row.text)
             return "skip" if self.skipped + len(skipped) <= _MOST_SKIPPED_ROWS else "error"
 
+        # Where cells are padded, a blank one is as wide as its column.
+        line = bytes(block[: 20 * self.table.width]).partition(b"\n")[0].rstrip(b"\r")
+        cells = line.split(self.table.separator.character.encode())
+        widths = {len(cells[column]) for column in wanted if column < len(cells)}
+        blanks = [" " * width for width in widths] if b"  " in line else []
         # A quote that never closes would swallow every row after it.
         quoted = isinstance(block, bytes) and block.count(b'"') % 2 == 0
         parsed = pyarrow.csv.read_csv(
@@ -218,7 +221,7 @@ class _Parser:
             pyarrow.csv.ConvertOptions(
                 include_columns=[str(column) for column in wanted],
                 column_types={str(column): kind for column, kind in wanted.items()},
-                null_values=_NULLS,
+                null_values=[*_COMMON_MISSING, *blanks],
                 strings_can_be_null=True,
                 decimal_point="," if self.table.decimal == "comma" else ".",
             ),
@@ -242,15 +245,14 @@ class _Parser:
                 self.dropped[RAGGED] += 1 + line.count("\n")
 
     def _as_numbers(self, column: int, cells: pa.Array) -> NDArray[Any]:
-        if cells.type != pa.string():
-            values = cells.to_numpy(zero_copy_only=False)
-        else:
+        if cells.type == pa.string():
             values = self._parse_numbers(column, cells)
+        else:
+            values = cells.to_numpy(zero_copy_only=False)
         # Nothing that an aircraft measures is this large, and sums of such values overflow.
-        absurd = np.abs(values) > 1e19
-        if cells.type == pa.string() or absurd.any():
-            values = np.where(absurd, np.nan, values).astype(self.types[column].to_pandas_dtype())
-        return np.asarray(values)
+        if np.fmax.reduce(np.abs(values), initial=0) > 1e19:
+            values = np.where(np.abs(values) > 1e19, np.nan, values)
+        return values.astype(np.float64 if column in self.exact else np.float32)
 
     def _parse_numbers(self, column: int, cells: pa.Array) -> NDArray[np.float64]:
         def parse(text: str) -> float:
@@ -287,21 +289,3 @@ class _Parser:
 
 def _decimals(cell: str) -> int:
     return len(cell.replace(",", ".").partition(".")[2])
-
-
-def distinct_words(
-    cells: pa.Array, known: Sequence[str] = ()
-) -> tuple[NDArray[np.float64], list[str]]:
-    """A column of words as indices into a list. Words that differ only in case are one."""
-    words = list(known)
-    places = {word.casefold(): place for place, word in enumerate(words)}
-
-    def place(text: str) -> float:
-        if is_missing(text):
-            return math.nan
-        word = " ".join(text.split())
-        if places.setdefault(word.casefold(), len(words)) == len(words):
-            words.append(word)
-        return places[word.casefold()]
-
-    return by_distinct(cells, place), words

@@ -28,12 +28,14 @@ def across_midnight(clock: Seconds) -> Seconds:
     """Times of day, counted on past 24:00."""
     known = ~np.isnan(clock)
     counted = clock.copy()
-    counted[known] = np.unwrap(clock[known], period=DAY)
+    counted[known] -= DAY * np.cumsum(
+        np.round(np.diff(clock[known], prepend=clock[known][:1]) / DAY)
+    )
     return counted
 
 
 def usual_step(times: Seconds, default: float = 1.0) -> float:
-    steps = np.diff(times[:2000])
+    steps = np.diff(times[:500])
     steps = np.sort(steps[steps > 0])
     return float(steps[len(steps) // 2]) if len(steps) else default
 
@@ -85,10 +87,13 @@ def _without_jumps(
 
 def _place_rows(times: Seconds, rows: NDArray[np.intp], length: int, step: float) -> Seconds:
     """Spreads rows evenly between those with good times, but never out into a gap."""
-    everyone = np.arange(length)
-    pace = usual_step(np.interp(everyone[rows[0] : rows[-1] + 1], rows, times), step)
-    before = np.maximum(np.searchsorted(rows, everyone, side="right") - 1, 0)
-    since = everyone - rows[before]
-    placed = np.minimum(np.interp(everyone, rows, times), times[before] + 2 * step * np.abs(since))
-    outside = (everyone < rows[0]) | (everyone > rows[-1])
-    return np.where(outside, times[before] + pace * since, placed)
+    placed = np.full(length, np.nan)
+    placed[rows] = times
+    others = np.flatnonzero(np.isnan(placed))
+    before = np.maximum(np.searchsorted(rows, others) - 1, 0)
+    since = others - rows[before]
+    between = np.minimum(np.interp(others, rows, times), times[before] + 2 * step * since)
+    pace = step / usual_step(rows.astype(np.float64))
+    outside = (others < rows[0]) | (others > rows[-1])
+    placed[others] = np.where(outside, times[before] + pace * since, between)
+    return placed

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -36,16 +37,20 @@ def _data() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
+def plain_text(text: str) -> str:
+    """Without no-break spaces, full-width letters and other look-alikes."""
+    return unicodedata.normalize("NFKC", text.replace("º", "°"))
+
+
 def squeeze(name: str) -> str:
     """A name without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold().replace("%", "pct"))
+    return re.sub(r"[\W_]+", "", plain_text(name).casefold().replace("%", "pct"))
 
 
 def split_unit(header: str) -> tuple[str, str]:
-    """ "Oil Temp (deg F)" gives ("Oil Temp", "deg F")."""
-    match = (
-        _BRACKETED.fullmatch(header) if header.endswith((")", "]")) and len(header) < 200 else None
-    )
+    """A name and the unit in brackets after it, which may be blank."""
+    header = plain_text(header[:200])
+    match = _BRACKETED.fullmatch(header) if header.endswith((")", "]")) else None
     return (match[1], match[2].strip()) if match else (header, "")
 
 
@@ -54,8 +59,18 @@ def is_position(header: str) -> bool:
     return _POSITION.search(words) is not None
 
 
+def name_key(header: str) -> str:
+    """A header's name, squeezed and without its unit."""
+    return _short_name_key(header[:200])
+
+
+@lru_cache(maxsize=4096)
+def _short_name_key(header: str) -> str:
+    return squeeze(split_unit(header)[0])
+
+
 def role_of(header: str) -> str | None:
-    return _roles().get(squeeze(header)) or _roles().get(squeeze(split_unit(header)[0]))
+    return _roles().get(squeeze(header)) or _roles().get(name_key(header))
 
 
 @cache

@@ -23,7 +23,7 @@ SERIAL_DAYS = (20_000, 80_000)  # 1954 to 2119
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
 _ZONE = r"(?:[Zz]|UTC|GMT|utc|gmt)? ?(?:[-+]\d\d?:?(?:\d\d)?)?"
-_MOMENT = rf"^(?P<day>[^:]*?)(?:(?:^|[Tt_]|,? +)(?P<clock>{_CLOCK}) ?(?P<zone>{_ZONE}))?$"
+_MOMENT = re.compile(rf"([^:]*?)(?:(?:^|[Tt_]|,? +)({_CLOCK}) ?({_ZONE}))?")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d:\d\d(\.\d{1,6})?)?")
 _ISO_CLOCK = re.compile(r"\d\d:\d\d:\d\d(\.\d{1,6})?")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)|((?:19|20)\d\d)(\d\d)(\d\d)")
@@ -68,8 +68,18 @@ def read_moments(cells: pa.Array, order: str | Callable[[str], str] = "") -> Mom
     `order` counts only if no cell shows whether the day or the month comes first. It may be a
     function of an example. If it is blank then, a Question is raised.
     """
-    cells = pc.utf8_trim_whitespace(cells)
-    return _read_iso(cells) or _read_any(cells, order)
+    # A log's date is the same in every row, and is worth reading only once.
+    if len(cells) > 2 and cells[-1] == cells[len(cells) // 2]:
+        return _read_distinct(cells, order)
+    return _read_iso(pc.utf8_trim_whitespace(cells)) or _read_distinct(cells, order)
+
+
+def _read_distinct(cells: pa.Array, order: str | Callable[[str], str]) -> Moments:
+    coded = cells.dictionary_encode(null_encoding="encode")
+    texts = [(text or "").strip() for text in coded.dictionary.to_pylist()]
+    distinct, places = _read_texts(texts, order), coded.indices.to_numpy().astype(np.intp)
+    day, clock, zone = (part[places] for part in (distinct.day, distinct.clock, distinct.zone))
+    return Moments(day, clock, zone, distinct.unreadable[places], distinct.order)
 
 
 def _read_iso(cells: pa.Array) -> Moments | None:
@@ -96,18 +106,21 @@ def _read_iso(cells: pa.Array) -> Moments | None:
     )
 
 
-def _read_any(cells: pa.Array, order: str | Callable[[str], str]) -> Moments:
-    parts = pc.extract_regex(cells.fill_null(""), _MOMENT)
-    days, clocks, zones = (pc.struct_field(parts, name) for name in ("day", "clock", "zone"))
-    found, example = _order_shown(pc.unique(days).drop_null().to_pylist())
+def _read_texts(texts: list[str], order: str | Callable[[str], str]) -> Moments:
+    matches = (_MOMENT.fullmatch(text) if len(text) < 60 else None for text in texts)
+    parts = [match.groups("") if match else ("not a date", "", "") for match in matches]
+    days = {day for day, _, _ in parts}
+    found, example = _order_shown(sorted(days))
     if example and not found:
         found = order(example) if callable(order) else order
         if found not in DATE_ORDERS:
             text = f"“{example}” could have the day or the month first. Which is it?"
             raise Question("date_order", text, options=DATE_ORDERS)
-    stamp = by_distinct(days, lambda text: _parse_day(text, found))
-    clock, zone = by_distinct(clocks, _parse_clock), read_offsets(zones)
-    unreadable = np.isinf(stamp) | np.isinf(clock) | parts.is_null().to_numpy(zero_copy_only=False)
+    midnights = {day: _parse_day(day, found) for day in days}
+    offsets = {zone: _parse_offset(zone) for zone in {zone for _, _, zone in parts}}
+    parsed = [(midnights[day], _parse_clock(clock), offsets[zone]) for day, clock, zone in parts]
+    stamp, clock, zone = np.array(parsed, np.float64).reshape(-1, 3).T
+    unreadable = np.isinf(stamp) | np.isinf(clock)
     stamp[unreadable] = clock[unreadable] = np.nan
     # A spreadsheet's serial number holds the time as a fraction, and a time alone is under 1.
     day = np.floor(stamp / DAY) * DAY

@@ -15,7 +15,7 @@ from diagnostics.readers.text import Text
 # Each has `read(request)`, which returns None for a file that is not its own.
 FORMATS = (garmin, dynon, avidyne, jpi, cmapss)
 
-_HEAD_LINES = 30
+_HEAD_LINES = 16
 
 
 def _nothing_remembered(shape: str) -> Mapping[str, Any]:

@@ -23,7 +23,7 @@ _MISSING = {marker.casefold() for marker in MISSING}
 _NUMBER = re.compile(
     r"([-+]?) ?([.,]?\d[\d.,' ]{0,40}?)(e[-+]?\d{1,3})?(-?) ?([^\d\s.,'-].{0,12})?", re.I
 )
-_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _WRITTEN_WITH = {
     "point": re.compile(r"(\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+)(?:\.(\d*))?"),
     "comma": re.compile(r"(\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,(\d*))?"),
@@ -60,9 +60,9 @@ def parse_number(text: str, decimal: str = "point", unit: str | None = None) -> 
         return None
     sign, digits, exponent, trailing_minus = parts[1], parts[2], parts[3] or "", parts[4]
     marks = list(_WRITTEN_WITH)
-    if _EITHER.fullmatch(digits) and exponent:
+    if EITHER_MARK.fullmatch(digits) and exponent:
         marks = ["point" if "." in digits else "comma"]
-    elif _EITHER.fullmatch(digits):
+    elif EITHER_MARK.fullmatch(digits):
         marks = [decimal or _ask_decimal(text.strip())]
     for mark in marks:
         if number := _WRITTEN_WITH[mark].fullmatch(digits):
@@ -91,7 +91,7 @@ def decimal_mark(cells: Iterable[str]) -> str:
     votes: Counter[str] = Counter()
     for cell in cells:
         parts = _parts(cell) if "." in cell or "," in cell else None
-        if parts and not _EITHER.fullmatch(parts[2]):
+        if parts and not EITHER_MARK.fullmatch(parts[2]):
             fitting = [mark for mark, form in _WRITTEN_WITH.items() if form.fullmatch(parts[2])]
             votes.update(fitting if len(fitting) == 1 else [])
     return votes.most_common(1)[0][0] if votes else ""

@@ -119,8 +119,12 @@ def _in_role(survey: Survey, role: str) -> ColumnUse | None:
         return replace(use, unit=unit)
     if middle > EARLIEST_TIMESTAMP:
         return replace(use, unit="millisecond" if middle > 1000 * EARLIEST_TIMESTAMP else "second")
-    if (is_serial or 0 < middle < 1) and np.ptp(survey.numbers[:20]) < 0.01:
+    if (is_serial or 0 < middle < 1) and np.median(
+        np.abs(np.diff([middle, *survey.numbers[:20]]))
+    ) < 0.005:
         return replace(use, unit="day", note="" if is_serial else "Is this a fraction of a day?")
+    if is_serial and re.search("date|stamp", survey.name, re.I):
+        return replace(use, unit="day", note="Are these a spreadsheet's numbers for dates?")
     return replace(use, unit="second", note="No unit is given. Does it count seconds?")
 
 

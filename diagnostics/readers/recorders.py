@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -13,9 +14,8 @@ from diagnostics.readers.clock import across_midnight
 from diagnostics.readers.columns import (
     Meaning,
     full_name,
+    name_key,
     settle_propeller,
-    split_unit,
-    squeeze,
     unit_of,
     usual_ranges,
     with_unit,
@@ -25,7 +25,6 @@ from diagnostics.readers.mapping import DATE_ORDERS
 from diagnostics.readers.request import Request
 from diagnostics.readers.results import Question, Unreadable
 from diagnostics.readers.sessions import Channel
-from diagnostics.readers.table import Table
 from diagnostics.units import symbol
 
 _DATE_IN_NAME = re.compile(r"_(?:\d\d)?\d\d(\d\d)(\d\d)_\d{6}")
@@ -36,7 +35,7 @@ def find_column(names: Sequence[str], *wanted: str) -> int | None:
     """The first column with the first of the squeezed names `wanted` that the table has."""
     for name in wanted:
         for column, header in enumerate(names):
-            if squeeze(split_unit(header)[0]) == name:
+            if name_key(header) == name:
                 return column
     return None
 
@@ -48,7 +47,16 @@ def choose_channels(
 
     `conventions` are the format's units, by parameter, for columns that state none.
     """
-    ranked, unknown = [], []
+    channels, notes = _choose(tuple(meanings), tuple(names), tuple(conventions.items()))
+    return list(channels), list(notes)
+
+
+@lru_cache(maxsize=64)
+def _choose(
+    meanings: tuple[Meaning | None, ...], names: tuple[str, ...], units: tuple[tuple[str, str], ...]
+) -> tuple[list[Channel], list[str]]:
+    """Cached, since every log of one aircraft has the same header."""
+    conventions, ranked, unknown = dict(units), [], []
     assumed: dict[str, dict[str, None]] = {}
     for column, meaning in enumerate(settle_propeller(meanings)):
         if meaning is None:
@@ -132,15 +140,11 @@ def check_readable(moments: Moments, cells: pa.Array) -> None:
         raise Unreadable(f"“{example}” is not a date or a time that can be read.")
 
 
-def american_order(table: Table) -> Callable[[str], str]:
-    """Month first, unless a spreadsheet of another country may have written the file again."""
-
-    def order(example: str) -> str:
-        first, second, year = [*example.split("/"), "", ""][:3]
-        padded = len(year) == 4 and "0" in (first[:1], second[:1])
-        return "month_first" if year and not padded and table.separator.character != ";" else ""
-
-    return order
+def american_order(example: str) -> str:
+    """Month first for 3/4/2025 and 03/04/25. A spreadsheet abroad writes 04/03/2025."""
+    first, second, year = [*example.split("/"), "", ""][:3]
+    padded = len(year) == 4 and "0" in (first[:1], second[:1])
+    return "month_first" if year and not padded else ""
 
 
 def engine_conventions(temperature: str) -> dict[str, str]:
@@ -163,7 +167,7 @@ def check_fahrenheit(
     """Asks if temperatures that are °F only by convention are too low for an engine at power."""
 
     def highest(family: str) -> float:
-        columns = (c.column for c in channels if catalogue.family(c.name) == family)
+        columns = (c.column for c in channels if c.family == family)
         peaks = [np.fmax.reduce(body.numbers[column]) for column in columns]
         known = [peak for peak in peaks if peak > 0]
         return float(np.median(known)) if known else np.nan

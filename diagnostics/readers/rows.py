@@ -1,19 +1,19 @@
 """A table with one row for each flight or cycle, of one component or of many."""
 
 import math
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from diagnostics.bounds import Parameter
-from diagnostics.readers.body import Body, distinct_words, read_body
+from diagnostics.readers.body import Body, read_body
 from diagnostics.readers.dates import as_datetime
 from diagnostics.readers.mapping import TableMapping, own_parameter, target_unit
 from diagnostics.readers.results import Contents, Misfit, Row, Unreadable
 from diagnostics.readers.sessions import Channel, without_placeholders
 from diagnostics.readers.table import Table
 from diagnostics.readers.table_times import read_times, time_columns
+from diagnostics.readers.words import distinct_words
 from diagnostics.units import convert
 
 _LAST_CYCLE = 2**31 - 1
@@ -30,7 +30,8 @@ def read_rows(
     columns, units = _values(body, mapping, parameters)
     times = _times(body, mapping)
     hours = _hours(body, mapping)
-    components, labels = (_words(body, mapping.column(role)) for role in ("component", "label"))
+    components = _words(body, mapping.column("component"), spell=str)
+    labels = _words(body, mapping.column("label"))
     rows = []
     for index, (cycle, *cells) in enumerate(
         zip(_cycles(body, mapping), *columns.values(), strict=True)
@@ -69,12 +70,15 @@ def _values(
     return columns, units
 
 
-def _words(body: Body, column: int | None, known: Sequence[str] = ()) -> list[str]:
+def _words(
+    body: Body,
+    column: int | None,
+    known: Sequence[str] = (),
+    spell: Callable[[str], str] = str.lower,
+) -> list[str]:
     if column is None:
         return [""] * body.length
-    places, words = distinct_words(body.texts[column], known)
-    # A spreadsheet may write unit 7, or class 1, as 7.0.
-    words = [re.sub(r"^(\d+)[.,]0+$", r"\1", word) for word in words]
+    places, words = distinct_words(body.texts[column], known, spell)
     return ["" if math.isnan(place) else words[int(place)] for place in places.tolist()]
 
 

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from diagnostics.readers.results import Unreadable
 
 _NOT_A_ROW = re.compile(r"```\w*|sep=.?", re.I)
@@ -29,7 +31,7 @@ class Separator:
         if self.spaces:
             lines = (re.sub(rb"\s{2,}|\t", b"\t", line.strip()) for line in block.splitlines())
             return b"\n".join(lines) + b"\n"
-        return block.replace(character + b' "', character + b'"') if b'"' in block else block
+        return _quotes_first(block, ord(character)) if b'"' in block else block
 
     def rows(self, lines: Sequence[bytes]) -> Iterator[tuple[int, list[str]]]:
         """The rows that are not blank, each with the number of its last line."""
@@ -48,6 +50,15 @@ class Separator:
             raise Unreadable(f"A quoted cell never ends, near line {reader.line_num}.") from error
 
 
+def _quotes_first(block: bytes, separator: int) -> bytes:
+    """Moves the space of `, "text"` inside the quotes, which count only at the start of a cell."""
+    codes = np.frombuffer(block, np.uint8).copy()
+    before = np.flatnonzero(codes[2:] == ord('"'))
+    before = before[(codes[before] == separator) & (codes[before + 1] == ord(" "))]
+    codes[before + 1], codes[before + 2] = ord('"'), ord(" ")
+    return codes.tobytes()
+
+
 # In order of trust: a comma may be a decimal mark, and a space may be anywhere.
 _CHARACTERS = [Separator("\t"), Separator(";"), Separator("|"), Separator(",")]
 _SPACES = [Separator(" ", spaces=1), Separator("\t", spaces=2)]
@@ -59,8 +70,11 @@ def find_separator(lines: Sequence[bytes]) -> Separator:
     bare = [line for line in text.splitlines() if line.strip()]
 
     def agreement(separator: Separator) -> int:
+        character = separator.character.encode()
+        if character not in text and not separator.is_space:
+            return 0
         tidied = map(separator.tidy, bare) if separator.is_space else bare
-        counts = Counter(line.count(separator.character.encode()) for line in tidied)
+        counts = Counter(line.count(character) for line in tidied)
         return max((agreeing for count, agreeing in counts.items() if count), default=0)
 
     agreements = {separator: agreement(separator) for separator in _CHARACTERS}

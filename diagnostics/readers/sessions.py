@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -43,6 +43,10 @@ class Channel:
     unit: str  # in the file
     target_unit: str
 
+    @cached_property
+    def family(self) -> str:
+        return catalogue.family(self.name)
+
     @classmethod
     def known(cls, column: int, name: str, unit: str) -> "Channel":
         return cls(column, full_name(name), unit, unit_of(name) or "")
@@ -66,23 +70,18 @@ class Timing:
         return (slice(*span) for span in pairwise([0, *self.breaks, len(self.seconds)]))
 
 
-@lru_cache(maxsize=4096)
-def _family(name: str) -> str:
-    return catalogue.family(name)
-
-
 def without_placeholders(values: Values, channel: Channel) -> Values:
     """NaN in place of the numbers that recorders write for "no reading"."""
     lowest = np.fmin.reduce(values)
     if lowest <= _ABSOLUTE_ZERO.get(channel.unit, -np.inf):
         values = np.where(values <= _ABSOLUTE_ZERO[channel.unit], np.nan, values)
-    if lowest <= max(_PLACEHOLDERS) and _family(channel.name) != "vertical_speed":
+    if lowest <= max(_PLACEHOLDERS) and channel.family != "vertical_speed":
         values = np.where(np.isin(values, np.array(_PLACEHOLDERS, values.dtype)), np.nan, values)
     return values
 
 
 def _has_sensor(values: Values, channel: Channel) -> bool:
-    highest, family = np.fmax.reduce(values), _family(channel.name)
+    highest, family = np.fmax.reduce(values), channel.family
     if np.isnan(highest):
         return False
     if family == "voltage" and channel.unit == "volt":

@@ -15,7 +15,7 @@ from functools import cached_property
 import pyarrow as pa
 
 from diagnostics.readers import limits
-from diagnostics.readers.columns import split_unit, squeeze
+from diagnostics.readers.columns import name_key, squeeze
 from diagnostics.readers.dates import as_datetime, looks_dated, read_moments
 from diagnostics.readers.numbers import decimal_mark, is_missing, is_number, parse_number
 from diagnostics.readers.results import Question, Unreadable
@@ -56,14 +56,14 @@ class Head:
             raise Unreadable(f"The table has more than the limit of {limits.COLUMNS:,} columns.")
 
     def find_row(self, *names: str) -> int | None:
-        """The first row that has all these column names, as `squeeze` spells them."""
-        for index, row in enumerate(self.rows):
-            joined = squeeze("".join(row))
-            if all(name in joined for name in names):
-                cells = {squeeze(split_unit(cell)[0]) for cell in row}
-                if cells.issuperset(names):
-                    return index
-        return None
+        """The first row that has all these column names, as `name_key` spells them."""
+        return next((index for index, keys in self._name_keys if keys.issuperset(names)), None)
+
+    @cached_property
+    def _name_keys(self) -> list[tuple[int, set[str]]]:
+        # A recorder's header starts with a word, and its rows with a date or a number.
+        worded = [(i, row) for i, row in enumerate(self.rows) if not row[0][:1].isdigit()]
+        return [(index, set(map(name_key, row))) for index, row in worded]
 
     def find_header(self) -> int | None:
         """The row with the most names in it. None if the table starts with its data."""
@@ -142,9 +142,7 @@ class Table:
     @cached_property
     def decimal(self) -> str:
         """The decimal mark that the file shows, else the one given, else blank."""
-        if self.text.from_workbook or (
-            self.separator.character == "," and not any("," in "".join(r) for r in self.first_rows)
-        ):
+        if self.separator.character == "," and not any("," in "".join(r) for r in self.first_rows):
             return "point"
         cells = {cell for row in self.sample for cell in row}
         shown = decimal_mark(cells) or self._decimal
@@ -202,7 +200,7 @@ class Records:
 
     def find(self, *names: str) -> int | None:
         """The column with one of these names, in any case or punctuation."""
-        spellings = [{squeeze(cell), squeeze(split_unit(cell)[0])} for cell in self.header]
+        spellings = [{squeeze(cell), name_key(cell)} for cell in self.header]
         found = (i for name in names for i, s in enumerate(spellings) if squeeze(name) in s)
         return next(found, None)
 

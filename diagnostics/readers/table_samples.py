@@ -6,7 +6,7 @@ import numpy as np
 
 from diagnostics.bounds import Parameter
 from diagnostics.readers import limits
-from diagnostics.readers.body import Body, distinct_words, read_body
+from diagnostics.readers.body import Body, read_body
 from diagnostics.readers.clock import BREAK_SECONDS, GLITCH_SECONDS, find_breaks, usual_step
 from diagnostics.readers.columns import full_name
 from diagnostics.readers.dates import Seconds
@@ -15,6 +15,7 @@ from diagnostics.readers.results import Contents, Misfit
 from diagnostics.readers.sessions import Channel, Timing, Values, build_sessions
 from diagnostics.readers.table import Table
 from diagnostics.readers.table_times import read_times, time_columns
+from diagnostics.readers.words import distinct_words
 
 _SLOWEST_RATE_SECONDS = 64
 
@@ -88,7 +89,7 @@ def _flights(body: Body, mapping: TableMapping) -> list[int]:
 
 def _check_one_component(body: Body, mapping: TableMapping) -> None:
     column = mapping.column("component")
-    words = [] if column is None else distinct_words(body.texts[column])[1]
+    words = [] if column is None else distinct_words(body.texts[column], spell=str)[1]
     if len(words) > 1:
         raise Misfit(
             f"The samples are of several components, such as “{words[0]}” and “{words[1]}”. "

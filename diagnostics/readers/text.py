@@ -13,6 +13,7 @@ from diagnostics.readers.results import Unreadable
 
 BLOCK_BYTES = 8 * limits.MEGABYTE
 
+_PIECE_BYTES = 64 * 1024
 _HIGH_BYTES = bytes(range(128, 256))
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _OTHER_FILES = {
@@ -59,15 +60,10 @@ class Text:
     def _read(self) -> Iterator[bytes]:
         size = self._file.seek(0, io.SEEK_END)
         self._file.seek(0)
-        decoder, rest = None, b""
+        transcoder, rest = _Transcoder(), b""
         for position in range(0, size, BLOCK_BYTES):
-            chunk = self._file.read(min(BLOCK_BYTES, size - position))
+            chunk = transcoder.as_utf8(self._file.read(min(BLOCK_BYTES, size - position)))
             is_last = position + BLOCK_BYTES >= size
-            if decoder is None and not chunk.isascii():
-                # A chunk may end inside a character.
-                decoder = _decoder(chunk if is_last else chunk.rstrip(_HIGH_BYTES))
-            if decoder is not None:
-                chunk = decoder.decode(chunk).encode().removeprefix(codecs.BOM_UTF8)
             block = rest + chunk
             if is_last:
                 # A card that loses power leaves the rest of its last cluster as zeros.
@@ -85,9 +81,30 @@ def line_too_long() -> Unreadable:
     return Unreadable(f"A line is longer than the limit of {limits.LINE_BYTES:,} bytes.")
 
 
-def _decoder(sample: bytes) -> codecs.IncrementalDecoder:
+class _Transcoder:
+    """Most logs are ASCII but for a stray byte, and decoding them whole would double their cost."""
+
+    def __init__(self) -> None:
+        self._decoder: codecs.IncrementalDecoder | None = None
+        self._keeps_ascii = True
+
+    def as_utf8(self, chunk: bytes) -> bytes:
+        if self._keeps_ascii and chunk.isascii():
+            return chunk
+        if len(chunk) > _PIECE_BYTES:
+            starts = range(0, len(chunk), _PIECE_BYTES)
+            return b"".join(self.as_utf8(chunk[start : start + _PIECE_BYTES]) for start in starts)
+        if self._decoder is None:
+            # A full piece may end inside a character.
+            encoding = _encoding(chunk.rstrip(_HIGH_BYTES) if len(chunk) == _PIECE_BYTES else chunk)
+            self._decoder = codecs.getincrementaldecoder(encoding)("replace")
+            self._keeps_ascii = encoding != "utf_16"
+        return self._decoder.decode(chunk).encode().removeprefix(codecs.BOM_UTF8)
+
+
+def _encoding(sample: bytes) -> str:
     encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
     match = charset_normalizer.from_bytes(sample, cp_isolation=encodings, threshold=10).best()
     if match is None:
         raise Unreadable(_NOT_TEXT)
-    return codecs.getincrementaldecoder(match.encoding)("replace")
+    return match.encoding

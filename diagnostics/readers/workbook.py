@@ -7,6 +7,7 @@ import zipfile
 from typing import IO
 
 from diagnostics.readers import limits
+from diagnostics.readers.numbers import EITHER_MARK
 from diagnostics.readers.results import Unreadable
 
 ZIP_SIGNATURE = b"PK\x03\x04"
@@ -38,7 +39,11 @@ def as_csv(file: IO[bytes]) -> tuple[bytes, list[str]]:
 
 
 def _cell_text(cell: object) -> str:
-    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+    if not isinstance(cell, float):
+        return str(cell)
+    # The number 1.234 must not be mistaken for text that has a point between its thousands.
+    text = f"{cell:.15g}"
+    return text + "0" if EITHER_MARK.fullmatch(text) else text
 
 
 def _check_size(file: IO[bytes]) -> None:

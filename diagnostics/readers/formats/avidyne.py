@@ -33,19 +33,21 @@ def read(request: Request) -> Contents | None:
 
     # Until its sensors report, the unit writes a default for each: 0 for the cylinders.
     cylinders = [body.numbers[c.column] for c in channels if ".egt" in c.name or ".cht" in c.name]
-    if cylinders:
+    if cylinders and not any(values[0] for values in cylinders):
         body.keep(np.logical_or.accumulate(np.any(cylinders, axis=0)), "placeholders at power-on")
+
+    for values in body.numbers.values():
+        values[values == _NO_SENSOR] = np.nan
 
     clock = recorders.read_clock(body.texts[time])
     dated = [" ".join(row[:2]).strip() for row in table.above if looks_dated(row[0])]
     start = np.nan
     if dated:
-        american = recorders.american_order(table)
         start = recorders.read_dates(
             request,
             pa.array(dated[-1:]),
             notes,
-            lambda day: recorders.order_in_name(day, request.name) or american(day),
+            lambda day: recorders.order_in_name(day, request.name) or recorders.american_order(day),
         ).instants()[0]
         notes.append(NO_ZONE)
     seconds = recorders.from_start(clock, np.nan_to_num(start))
@@ -55,6 +57,5 @@ def read(request: Request) -> Contents | None:
         channels,
         Timing(seconds, dated=not np.isnan(start), interval=6.0, notes=notes),
         used=[time],
-        adjust=lambda values, *_: np.where(values == _NO_SENSOR, np.nan, values),
     )
     return Contents("Avidyne Entegra", sessions)

@@ -93,7 +93,7 @@ def _merge_tachometers(body: Body, channels: list[Channel]) -> None:
 
 
 def _once_awake(values: Values, channel: Channel, time: Seconds) -> Values:
-    if catalogue.family(channel.name) not in _NEVER_ZERO_AT_REST:
+    if channel.family not in _NEVER_ZERO_AT_REST or abs(values[0]) > 0:
         return values
     return np.where(np.logical_or.accumulate(np.abs(values) > 0), values, np.nan)
 

@@ -95,7 +95,7 @@ def _plan(names: tuple[str, ...], described: tuple[str, ...]) -> _Plan | None:
     date, time = find_column(names, "lcldate", "date"), find_column(names, "lcltime", "time")
     if date is None or time is None:
         return None
-    is_g3x = "(" in described[time]
+    is_g3x = bool(split_unit(described[time])[1])
     meanings = []
     for name, description in zip(names, described, strict=True):
         unit = split_unit(description)[1] if is_g3x else description

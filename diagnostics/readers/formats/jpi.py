@@ -8,12 +8,11 @@ import pyarrow as pa
 from diagnostics.readers import recorders
 from diagnostics.readers.body import Body, read_body
 from diagnostics.readers.clock import find_breaks
-from diagnostics.readers.columns import meaning_of
+from diagnostics.readers.columns import meaning_of, plain_text
 from diagnostics.readers.numbers import parse_number
 from diagnostics.readers.request import Request
 from diagnostics.readers.results import Contents
 from diagnostics.readers.sessions import NO_ZONE, Channel, Timing, build_sessions
-from diagnostics.readers.table import Table
 from diagnostics.units import parse_unit
 
 _ENGINE_UNIT = re.compile(r"eng\s+deg\s+([FC])\b", re.I)
@@ -21,7 +20,7 @@ _AIR_UNIT = re.compile(r"oat\s+deg\s+([FC])\b", re.I)
 _FLOW_UNIT = re.compile(r"F/F\s+(\w+)", re.I)
 _AIRCRAFT = re.compile(r"aircraft number\s+(?!edm|jpi)([\w-]+)", re.I)
 _FLIGHT_DATE = re.compile(r"flight #\s*\d+\s+(\S+ \d\d?:[\d:]+(?: [AP]M)?)", re.I)
-_TACH = re.compile(r"(right )?engine - tach start = *(\d+(?:[.,]\d+)?)", re.I)
+_TACH = re.compile(r"(right )?engine\W+tach start = *(\d+(?:[.,]\d+)?)", re.I)
 _HOTTEST_AIR_CELSIUS = 55
 
 
@@ -32,7 +31,7 @@ def read(request: Request) -> Contents | None:
     if header is None:
         return None
     table = request.table(header)
-    preamble = "\n".join(" ".join(row) for row in (*table.above, *table.under))
+    preamble = plain_text("\n".join(" ".join(row) for row in (*table.above, *table.under)))
     stated = _unit(_ENGINE_UNIT, preamble) or recorders.answered_temperature_unit(request)
     conventions = recorders.engine_conventions(stated or "degF")
     conventions["fuel_flow"] = _unit(_FLOW_UNIT, preamble) or conventions["fuel_flow"]
@@ -51,7 +50,7 @@ def read(request: Request) -> Contents | None:
         del conventions["outside_air_temperature"]
         channels, notes = recorders.choose_channels(meanings, table.names, conventions)
     body.quality.assumptions += notes
-    timing = _timing(request, table, body, clock_columns, preamble)
+    timing = _timing(request, body, clock_columns, preamble)
     sessions = build_sessions(table, body, channels, timing, used=clock_columns)
     sessions[0].meters = {
         f"engine{2 if right else 1}.hours": parse_number(hours) or 0.0
@@ -75,12 +74,10 @@ def _is_air_in_doubt(channel: Channel, body: Body) -> bool:
     )
 
 
-def _timing(
-    request: Request, table: Table, body: Body, columns: list[int], preamble: str
-) -> Timing:
+def _timing(request: Request, body: Body, columns: list[int], preamble: str) -> Timing:
     notes = [NO_ZONE]
     clock = recorders.read_clock(body.texts[columns[0]])
-    order = recorders.american_order(table)
+    order = recorders.american_order
     if len(columns) > 1:
         seconds = recorders.read_dates(request, body.texts[columns[1]], notes, order).day + clock
     elif flight := _FLIGHT_DATE.search(preamble):
