@@ -1,5 +1,6 @@
 """Templates as files that are uploaded and downloaded."""
 
+from io import BytesIO
 from typing import IO
 
 from django.core.exceptions import ValidationError
@@ -7,6 +8,8 @@ from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from diagnostics.readers.results import Unreadable
+from diagnostics.readers.text import Text
 from healthapp.fleet.models import Aircraft
 from healthapp.fleet.template_setup import export_aircraft, export_template
 from healthapp.fleet.templates import MAX_TEMPLATE_BYTES, Blueprint, all_templates
@@ -17,9 +20,9 @@ def text_of(file: IO[bytes]) -> str:
     if len(data) > MAX_TEMPLATE_BYTES:
         raise ValidationError(f"A template can have at most {MAX_TEMPLATE_BYTES:,} bytes.")
     try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise ValidationError("This is not a TOML file: it must be text, saved as UTF-8.") from None
+        return b"".join(Text(BytesIO(data), "template").blocks()).decode()
+    except Unreadable:
+        raise ValidationError("This is not a TOML file: it is empty, or is not text.") from None
 
 
 def template_or_404(name: str) -> Blueprint:

@@ -3,11 +3,12 @@
 from typing import Any
 
 from django.core.exceptions import NON_FIELD_ERRORS, SuspiciousOperation, ValidationError
-from django.db import DataError
 from django.db.models import ProtectedError, RestrictedError
 from rest_framework import exceptions, status, views
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
+
+from healthapp.unstorable import why_unstorable
 
 
 class InUse(exceptions.APIException):
@@ -23,10 +24,8 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> Response | N
         error = exceptions.ValidationError(by_field)
     elif isinstance(error, ProtectedError | RestrictedError):
         error = InUse()
-    elif isinstance(error, OverflowError | DataError):
-        error = exceptions.ParseError("A value is out of range.")
     elif isinstance(error, SuspiciousOperation):  # too many files or fields, or too large a body
         error = exceptions.ParseError(str(error))
-    elif isinstance(error, ValueError) and "NUL" in str(error):  # PostgreSQL's driver
-        error = exceptions.ParseError("Text may not hold a NUL character.")
+    elif cause := why_unstorable(error):
+        error = exceptions.ParseError(cause)
     return views.exception_handler(error, context)

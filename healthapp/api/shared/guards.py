@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping
 from typing import IO, Any
 
-from django.conf import settings
 from knox.auth import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed, NotAcceptable, ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -69,7 +68,7 @@ class AnyAccept(DefaultContentNegotiation):
 
 
 class StorableJSONParser(JSONParser):
-    """Refuses JSON that is too large or too deep, or that a database could not hold."""
+    """Refuses JSON that is too deep, or that a database could not hold."""
 
     def parse(
         self,
@@ -77,12 +76,8 @@ class StorableJSONParser(JSONParser):
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
-        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        body = stream.read(limit + 1)
-        if len(body) > limit:
-            raise ParseError(f"The body is larger than {limit:,} bytes.")
         try:
-            data = json.loads(body, parse_constant=strict_constant)
+            data = json.load(stream, parse_constant=strict_constant)
             _check_storable(data, 0)
         except RecursionError:
             raise ParseError(f"The JSON is nested more than {_DEEPEST} deep.") from None

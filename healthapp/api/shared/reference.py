@@ -28,7 +28,7 @@ class SchemaFile(SpectacularAPIView):
 
 @public
 class Docs(SpectacularSwaggerSplitView):
-    pass
+    template_name = "shared/api_docs.html"
 
 
 @public

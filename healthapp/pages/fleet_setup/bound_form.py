@@ -30,8 +30,8 @@ class BoundForm(forms.Form):
         help_text="Such as: airborne and rpm > 1800. Blank means always.",
     )
     seconds = forms.FloatField(label="Counts after (s)", min_value=0)
-    deadband = forms.FloatField(label="Clears when back by", min_value=0)
-    clear_seconds = forms.FloatField(label="And stays back for (s)", min_value=0)
+    deadband = forms.FloatField(label="Clear margin", min_value=0)
+    clear_seconds = forms.FloatField(label="Clears after (s)", min_value=0)
     escalate_after = forms.IntegerField(label="Notify becomes an alarm on", min_value=1)
     escalate_window = forms.IntegerField(label="Of the last so many flights", min_value=1)
     source = forms.CharField(

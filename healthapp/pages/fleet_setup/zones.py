@@ -24,6 +24,8 @@ class Stretch:
 def described(bounds: Iterable[Bound], preferred: Mapping[str, str]) -> list[Described]:
     bounds = list(bounds)
     prefetch_related_objects(bounds, "allocation__parameter", "component__aircraft")
+    # Not by id, or a bound would jump to the end of its list each time it is changed.
+    bounds.sort(key=lambda each: (each.allocation.component_type_id, each.allocation_id, each.name))
     return [
         Described(bound, [_in_words(bound, zone, preferred) for zone in Zone.values])
         for bound in bounds

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import BadRequest, PermissionDenied
-from django.db import DataError
 from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_cache_control
 from django.utils.deprecation import MiddlewareMixin
@@ -15,6 +14,7 @@ from rest_framework.views import APIView
 
 from healthapp.accounts.access import READING, Access, declared_access
 from healthapp.accounts.rates import client_address, seconds_to_wait, too_many_attempts
+from healthapp.unstorable import why_unstorable
 
 
 def page_access(view: Callable[..., Any]) -> Access | None:
@@ -49,9 +49,7 @@ class GuardMiddleware(MiddlewareMixin):
         return redirect_to_login(request.get_full_path())
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, OverflowError | DataError):  # a number too large for the database
-            return bad_request(request, error)
-        return None
+        return bad_request(request, error) if why_unstorable(error) else None
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if "Cache-Control" not in response:

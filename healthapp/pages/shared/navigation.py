@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.http import HttpRequest
 
+from healthapp.accounts.models import User
 from healthapp.pages.shared.links import allowed_url
 
 MENU: dict[str, dict[str, str]] = {
@@ -48,6 +49,7 @@ class Entry:
     label: str
     url: str
     current: bool
+    waiting: int
 
 
 def menu(request: HttpRequest) -> dict[str, list[Entry]]:
@@ -55,9 +57,10 @@ def menu(request: HttpRequest) -> dict[str, list[Entry]]:
     urls = {name: allowed_url(request, name) for names in MENU.values() for name in names}
     above = [url for url in urls.values() if len(url) > 1 and request.path.startswith(url)]
     current = max(above, key=len, default=request.path)
+    waiting = {"user-list": User.objects.filter(role="").count()} if urls["user-list"] else {}
     groups = {
         heading: [
-            Entry(label, urls[name], urls[name] == current)
+            Entry(label, urls[name], urls[name] == current, waiting.get(name, 0))
             for name, label in names.items()
             if urls[name]
         ]

@@ -1,0 +1,158 @@
+from datetime import UTC, datetime
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from healthapp.accounts import users
+from healthapp.fleet import installations
+from healthapp.fleet.aircraft import add_aircraft
+from healthapp.fleet.bound_edits import revise_bound, terms_of
+from healthapp.fleet.bounds import bounds_of
+from healthapp.fleet.models import Aircraft, Bound, Component, ComponentType
+
+
+@pytest.fixture
+def submit(manager):
+    """Opens a form, changes some fields and sends it, as a browser would."""
+
+    def submit(address, **changes):
+        shown = {field.name: field.value() for field in manager.pages.get(address).context["form"]}
+        given = {name: value for name, value in (shown | changes).items() if value is not None}
+        return manager.pages.post(address, given)
+
+    return submit
+
+
+def bound_named(name, component):
+    return next(bound for bound in bounds_of(component) if bound.name == name)
+
+
+def test_a_celsius_user_changes_one_edge_and_the_rest_stay_exact(manager, engine, submit):
+    users.edit_user(manager.user, manager.user, temperature_unit="degC")
+    before = bound_named("Cylinder head temperature", engine)
+    address = f"/types/bounds/{before.pk}/edit/"
+    assert manager.pages.get(address).context["form"]["upper_auto"].value() == 260
+
+    submit(address, upper_notify=200)
+
+    upper = before.upper | {"notify": pytest.approx(392)}
+    assert terms_of(bound_named(before.name, engine)) == terms_of(before) | {"upper": upper}
+
+
+def test_a_difference_is_converted_without_the_offset(manager, engine, submit):
+    users.edit_user(manager.user, manager.user, temperature_unit="degC")
+    before = bound_named("Cylinder not firing", engine)
+    submit(f"/types/bounds/{before.pk}/edit/", lower_alarm=-100, deadband=10)
+    after = bound_named(before.name, engine)
+    assert (after.lower["alarm"], after.deadband) == pytest.approx((-180, 18))
+
+
+def test_numbers_keep_the_unit_that_the_form_showed(manager, engine, submit):
+    before = bound_named("Cylinder head temperature", engine)
+    edges = {"upper_notify": 200, "upper_alarm": None, "upper_auto": None}
+    submit(f"/types/bounds/{before.pk}/edit/", unit="degC", **edges)
+    assert bound_named(before.name, engine).upper == {"notify": pytest.approx(392)}
+
+
+def test_a_refused_bound_comes_back_as_typed(engine, submit):
+    before = bound_named("Oil temperature", engine)
+    page = submit(f"/types/bounds/{before.pk}/edit/", upper_notify=999, source="My note").text
+    assert "out of order" in page
+    assert 'value="999"' in page
+    assert 'value="My note"' in page
+    assert bound_named(before.name, engine) == before
+
+
+def test_an_override_leaves_the_other_engines_alone(engine, submit):
+    other = add_aircraft(None, "N2TEST", "cessna-172s").components.get(position="engine1")
+    shared = bound_named("Oil temperature", engine)
+    submit(f"/components/{engine.pk}/limits/{shared.pk}/", upper_notify=210)
+    assert bound_named(shared.name, engine).upper["notify"] == 210
+    assert bound_named(shared.name, other) == shared
+
+
+def test_a_type_with_a_category_is_built_by_hand(manager, submit):
+    submit("/types/add/", name="Strut")
+    strut = ComponentType.objects.get()
+    submit("/parameters/add/", name="seal", categories="dry, damp,leaking,")
+    submit(f"/types/{strut.pk}/allocate/", parameters=["seal", "normal_acceleration"])
+    allocation = strut.allocations.get(parameter__name="seal")
+    submit(f"/types/allocations/{allocation.pk}/add-bound/", category_2="alarm")
+
+    assert Bound.objects.get().category_zones == {"leaking": "alarm"}
+    assert "dry, damp, leaking" in manager.pages.get(f"/types/{strut.pk}/").text
+    assert "1 unconfirmed" in manager.pages.get("/types/").text
+
+
+def test_only_the_versions_that_were_shown_are_confirmed(manager, aircraft, engine):
+    oil, cht = (bound_named(n, engine) for n in ("Oil temperature", "Cylinder head temperature"))
+    address, form = f"/aircraft/{aircraft.pk}/confirm/", {"manual_revision": "POH rev 5"}
+    revise_bound(manager.user, cht, seconds=1)
+    assert "has changed" in manager.pages.post(address, form | {"bounds": [oil.pk, cht.pk]}).text
+
+    manager.pages.post(address, form | {"bounds": [oil.pk]})
+    assert list(Bound.objects.filter(confirmed_by=manager.user, **form)) == [oil]
+
+
+def test_a_component_whose_place_is_taken_is_not_half_added(aircraft, engine, submit):
+    form = {"component_type": engine.component_type_id, "name": "Spare", "position": "engine1"}
+    assert "holds Engine 1" in submit(f"/components/add/?aircraft={aircraft.pk}", **form).text
+    assert not Component.objects.filter(name="Spare").exists()
+
+    submit(f"/components/{engine.pk}/remove/", at="2024-05-01T10:00")
+    submit(f"/components/add/?aircraft={aircraft.pk}", at="2024-05-01T10:00", **form)
+    assert aircraft.components.get(position="engine1").name == "Spare"
+
+
+def test_a_part_on_another_part_follows_it(aircraft, engine, submit):
+    other = add_aircraft(None, "N2TEST")
+    form = {"component_type": engine.component_type_id, "name": "Magneto", "position": "left"}
+    submit("/components/add/", aircraft=aircraft.pk, parent=engine.pk, **form)
+    submit(f"/components/{engine.pk}/install/", aircraft=other.pk)
+    assert {part.name for part in other.components.all()} == {"Engine 1", "Magneto"}
+
+
+def test_correcting_an_installation_keeps_the_seconds_of_its_dates(engine, submit):
+    moment = datetime(2024, 5, 1, 10, 0, 42, tzinfo=UTC)
+    moved = installations.move(None, engine, "engine1", add_aircraft(None, "N2TEST"), at=moment)
+    address = f"/components/installations/{moved.pk}/"
+    submit(address, position="engine2", installed_at="2024-05-01T10:00")
+    moved.refresh_from_db()
+    assert (moved.position, moved.installed_at) == ("engine2", moment)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"a,b\n1,2\n", "not a TOML file"),
+        (b'name = "x"', "is missing"),
+        (b"#" * 300_000, "at most"),
+        (b"%PDF-1.7", "is not text"),
+    ],
+    ids=["csv", "incomplete", "large", "pdf"],
+)
+def test_a_bad_template_names_its_fault(submit, content, cause):
+    assert cause in submit("/templates/import/", file=SimpleUploadedFile("a.toml", content)).text
+
+
+def test_in_a_browser_the_bound_form_draws_and_counts_before_saving(
+    page, log_in, manager, engine, fly, assert_accessible
+):
+    fly()
+    log_in(manager)
+    page.goto(f"/types/{engine.component_type_id}/")
+    page.get_by_role("row", name="Oil temperature").get_by_role("link", name="Change").click()
+    page.get_by_text("It would flag 0 of 1").wait_for()
+
+    page.get_by_label("Notify above (°F)").fill("100")
+    page.locator(".strip-edge", has_text="100 °F").wait_for()
+    page.get_by_text("It would flag 1 of 1").wait_for()
+    assert bound_named("Oil temperature", engine).version == 1
+    assert_accessible()
+
+    page.get_by_role("button", name="Save").click()
+    page.get_by_text("above 100 °F").wait_for()
+
+    page.goto("/components/add/")
+    page.get_by_label("Aircraft").select_option(Aircraft.objects.get().registration)
+    page.get_by_label("As part of").select_option("Engine 1")
