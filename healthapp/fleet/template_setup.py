@@ -11,6 +11,7 @@ from diagnostics import units
 from diagnostics.catalogue import known_parameters
 from healthapp.accounts.models import User
 from healthapp.fleet import saving
+from healthapp.fleet.bound_edits import converted
 from healthapp.fleet.bounds import TERMS, bounds_of, bounds_of_type, set_bound
 from healthapp.fleet.component_types import add_type, allocate, parameters_of
 from healthapp.fleet.models import Aircraft, Bound, ComponentType, Parameter, Template
@@ -108,23 +109,15 @@ def _add_type(user: User | None, part: TypeEntry) -> ComponentType:
         if allocation := allocations.get(entry.parameter):
             try:
                 set_bound(None, allocation, entry.name, **_terms(entry, allocation.parameter))
-            except (ValidationError, ValueError) as error:
-                cause = " ".join(getattr(error, "messages", [str(error)]))
+            except ValidationError as error:
+                cause = " ".join(error.messages)
                 raise ValidationError(f"Bound “{entry.name}”: {cause}") from error
     return component_type
 
 
 def _terms(entry: BoundEntry, parameter: Parameter) -> dict[str, Any]:
-    written, own = units.parse_unit(entry.unit) or entry.unit or parameter.unit, parameter.unit
-    if own.startswith("delta_"):
-        written = units.difference_unit(written)
-    terms = {term: getattr(entry, term) for term in TERMS}
-    for side in ("lower", "upper"):
-        terms[side] = {
-            zone: units.convert(edge, written, own) for zone, edge in terms[side].items()
-        }
-    steps = units.difference_unit(written), units.difference_unit(own)
-    return terms | {"deadband": units.convert(entry.deadband, *steps)}
+    written = units.parse_unit(entry.unit) or entry.unit or parameter.unit
+    return converted({term: getattr(entry, term) for term in TERMS}, written, parameter.unit)
 
 
 def _entry(

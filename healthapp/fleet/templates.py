@@ -140,6 +140,8 @@ def _value(kind: Any, value: Any, where: str) -> Any:
     if not isinstance(value, int | float if outer is float else outer):
         wanted = {dict: "a table", list: "a list", str: "text", bool: "true or false"}
         raise ValidationError(f"Expected {wanted.get(outer, 'a number')} for {where}.")
+    if outer is str and "\0" in value:
+        raise ValidationError(f"There is a NUL character in {where}.")
     if inner and outer is list:
         return [_value(inner[0], each, where) for each in value]
     if inner:

@@ -68,7 +68,10 @@ def close(
 @transaction.atomic
 def close_many(user: User | None, alerts: Iterable[Alert], outcome: str, reason: str) -> None:
     """All or none, as after loading old logs."""
-    for alert in sorted(alerts, key=lambda each: (each.component.aircraft_id or 0, each.pk)):
+    in_lock_order = sorted(set(alerts), key=lambda each: (each.component.aircraft_id or 0, each.pk))
+    if not in_lock_order:
+        raise ValidationError("Choose at least one open alert.")
+    for alert in in_lock_order:
         close(user, alert, outcome, reason)
 
 

@@ -4,6 +4,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from healthapp.fleet.models import Aircraft, Bound, Component, Zone
+from healthapp.learning.models import Version
 from healthapp.recordings.models import Observation, Recording
 
 
@@ -114,7 +115,7 @@ class Finding(models.Model):
     unit = models.CharField(max_length=60, blank=True)
     must_repeat = models.BooleanField(default=False)
     bound = models.ForeignKey(Bound, models.PROTECT, null=True, related_name="findings")
-    model_version_id = models.PositiveBigIntegerField(null=True)
+    model_version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+")
 
     order = models.FloatField()  # its observation's
     created_at = models.DateTimeField(default=timezone.now)

@@ -25,6 +25,7 @@ from healthapp.recordings.models import Observation
 
 USUAL_POINTS = 200
 MOST_POINTS = 1000
+NO_PARAMETER = Parameter("", "")
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Trend:
 
     source: str = ""
     sources: Sequence[str] = ()
-    parameter: Parameter = Parameter("", "")
+    parameter: Parameter = NO_PARAMETER
     parameters: Sequence[Choice] = ()
     statistic: str = ""
     statistics: Sequence[Choice] = ()

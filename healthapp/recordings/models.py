@@ -50,7 +50,7 @@ class File(models.Model):
     sha256 = models.CharField(max_length=64, db_index=True)
     size = models.PositiveBigIntegerField()
     unpacked = models.BooleanField(default=False)  # a zip, whose entries now stand in for it
-    outcome = models.CharField(max_length=16, choices=Outcome, blank=True)
+    outcome = models.CharField(max_length=16, choices=Outcome, blank=True, db_index=True)
     message = models.TextField(blank=True)
     question = models.JSONField(null=True, blank=True)
     answers = models.JSONField(default=dict, blank=True)
@@ -61,6 +61,11 @@ class File(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def cause(self) -> str:
+        """The message, for where the name stands beside it."""
+        return self.message.removeprefix(f"{self.name}: ")
 
     @property
     def all_answers(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Answering what an import could not decide, once."""
 
+from collections import defaultdict
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -9,7 +10,7 @@ from diagnostics.readers.results import Question
 from healthapp.accounts import audit
 from healthapp.accounts.models import User
 from healthapp.fleet.models import Aircraft
-from healthapp.recordings.models import File, RememberedAnswer
+from healthapp.recordings.models import File, RememberedAnswer, Upload
 from healthapp.recordings.uploads import queue_import
 
 
@@ -26,6 +27,14 @@ def options_for(question: dict[str, Any]) -> dict[str, str]:
         fleet = Aircraft.objects.filter(retired=False).values_list("pk", "registration")
         options |= {str(pk): registration for pk, registration in fleet}
     return options
+
+
+def distinct_questions(upload: Upload) -> list[tuple[File, int]]:
+    """For each question, the first file that asks it and how many do."""
+    asking = defaultdict(list)
+    for file in upload.files.filter(outcome=File.Outcome.NEEDS_INPUT):
+        asking[_gist(file.question or {})].append(file)
+    return [(files[0], len(files)) for files in asking.values()]
 
 
 def remembered(shape: str) -> dict[str, Any]:

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
+from itertools import pairwise
 
 from diagnostics.readers.results import Contents, Row
 from healthapp.fleet.models import Component
@@ -17,6 +18,7 @@ _TIE_BREAK = 1e-4
 
 
 def save_table(file: File, contents: Contents) -> tuple[str, str]:
+    contents = replace(contents, rows=_with_hours_run(contents.rows))
     return save_rows(file, contents, share_out(file, contents))
 
 
@@ -51,15 +53,27 @@ def merge_rows(component_id: int, since: float, until: float) -> None:
         versions[row.order].append(row)
     for same in versions.values():
         *earlier, latest = same
-        values = {name: value for row in same for name, value in _given(row).items()}
-        label = next((row.label for row in reversed(same) if row.label), "")
-        if (True, values, label) != (latest.counted, latest.values, latest.label):
+        merged = {
+            "counted": True,
+            "values": {name: value for row in same for name, value in _given(row).items()},
+            "label": next((row.label for row in reversed(same) if row.label), ""),
+            "hours": next((row.hours for row in reversed(same) if row.hours), 0),
+        }
+        if any(getattr(latest, field) != value for field, value in merged.items()):
             rows.filter(pk__in=[row.pk for row in earlier]).update(counted=False)
-            detail = {} if values == _given(latest) else {"given": _given(latest)}
-            rows.filter(pk=latest.pk).update(
-                counted=True, values=values, label=label, detail=detail
-            )
+            detail = {} if merged["values"] == _given(latest) else {"given": _given(latest)}
+            rows.filter(pk=latest.pk).update(detail=detail, **merged)
     replay_component(component_id, since)
+
+
+def _with_hours_run(rows: list[Row]) -> list[Row]:
+    """A table gives hours in service, and an observation holds those since the one before."""
+    readings = sorted({(row.component, row.hours) for row in rows if row.hours is not None})
+    run = {now: now[1] - last[1] for last, now in pairwise(readings) if now[0] == last[0]}
+    return [
+        row if row.hours is None else replace(row, hours=run.pop((row.component, row.hours), 0))
+        for row in rows
+    ]
 
 
 def _given(row: Observation) -> dict[str, float | str]:

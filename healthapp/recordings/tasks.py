@@ -18,3 +18,10 @@ def import_file(run: Run, file_id: int) -> None:
     # A failed file is read again when an admin retries its job.
     if file.outcome in (File.Outcome.PENDING, File.Outcome.FAILED) and not file.upload.withdrawn_at:
         importing.import_file(run, file)
+
+
+@runner("analyse_captures", long=True)
+def analyse_captures(run: Run, component_id: int) -> None:
+    from healthapp.recordings.captures.analysis import analyse_stale
+
+    analyse_stale(run, component_id)

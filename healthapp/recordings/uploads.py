@@ -5,9 +5,8 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Case, Exists, OuterRef, QuerySet, Value, When
+from django.db.models import Case, Count, Exists, OuterRef, QuerySet, Subquery, Value, When
 
-from diagnostics.readers.limits import MAX_FILE_BYTES
 from healthapp.accounts import audit
 from healthapp.accounts.models import User
 from healthapp.fleet.models import Component
@@ -46,22 +45,11 @@ def _accept(user: User | None, upload: Upload, sources: Sequence[Source]) -> Non
         raise ValidationError({"file": "Choose at least one file."})
     if len(sources) + (upload.files.count() if upload.pk else 0) > MAX_FILES_PER_UPLOAD:
         raise ValidationError({"file": f"An upload takes at most {MAX_FILES_PER_UPLOAD:,} files."})
-    sizes = [stream.seek(0, 2) for _, stream in sources]
-    fitting = [each for each, size in zip(sources, sizes, strict=True) if size <= MAX_FILE_BYTES]
-    refused = [
-        File(name=name[-255:], size=size, outcome=File.Outcome.FAILED, message=_too_large(name))
-        for (name, _), size in zip(sources, sizes, strict=True)
-        if size > MAX_FILE_BYTES
-    ]
-    with stored(fitting) as files, transaction.atomic():
+    with stored(sources) as files, transaction.atomic():
         if upload.pk is None:
             upload.save()
-        queue_files(upload, files + refused)
+        queue_files(upload, files)
         audit.record(user, "uploaded", upload, files=len(sources))
-
-
-def _too_large(name: str) -> str:
-    return f"{name} is over the limit of {MAX_FILE_BYTES // 10**6:,} MB, and was not kept."
 
 
 def queue_files(upload: Upload, files: Iterable[File]) -> None:
@@ -98,4 +86,13 @@ def with_state(uploads: QuerySet[Upload]) -> QuerySet[Upload]:
             When(Exists(files.filter(outcome="needs_input")), then=Value("needs_input")),
             default=Value("done"),
         )
+    )
+
+
+def with_counts(uploads: QuerySet[Upload]) -> QuerySet[Upload]:
+    """Adds `file_count` and `first_file`."""
+    files = visible_files().filter(upload=OuterRef("pk"))
+    counted = files.order_by().values("upload").annotate(count=Count("pk")).values("count")
+    return uploads.annotate(
+        file_count=Subquery(counted), first_file=Subquery(files.values("name")[:1])
     )

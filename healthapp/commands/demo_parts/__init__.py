@@ -1,0 +1,1 @@
+"""The parts of the demo: each module has `build(manager)`, and its place in `ORDER`."""

@@ -1,0 +1,62 @@
+"""A small flying school, with a few faults that develop over its last weeks."""
+
+import io
+from collections.abc import Callable
+from datetime import timedelta
+from itertools import cycle
+from typing import get_args
+
+from django.utils import timezone
+
+from diagnostics.simulation.faults import Fault
+from diagnostics.simulation.flight_plans import Lesson
+from diagnostics.simulation.flights import simulate_log
+from healthapp.accounts.models import User
+from healthapp.fleet.aircraft import add_aircraft
+from healthapp.fleet.bounds import bounds_of, confirm_bounds
+from healthapp.fleet.components import change_component
+from healthapp.recordings.uploads import start_upload
+
+ORDER = 10
+FLIGHTS = 24
+DAYS_BETWEEN_FLIGHTS = 4
+
+
+def _failing_cylinder(left: int) -> list[Fault]:
+    if left == 0:
+        return [Fault("dead_cylinder", cylinder=2, onset=0.6)]
+    return [Fault("high_egt", 150 - 25 * left, cylinder=2)] if left <= 3 else []
+
+
+def _falling_oil_pressure(left: int) -> list[Fault]:
+    return [Fault("low_oil_pressure", 1.7 * (12 - left))] if left < 12 else []
+
+
+# registration: its template, and its faults by the number of flights still to come
+FLEET: dict[str, tuple[str, Callable[[int], list[Fault]]]] = {
+    "SIM-01": ("cessna-172s", _failing_cylinder),
+    "SIM-02": ("cessna-172s", _falling_oil_pressure),
+    "SIM-03": ("cessna-172s", lambda left: [Fault("jumping_probe")] if left in (0, 2, 5) else []),
+    "SIM-04": ("cessna-172s", lambda left: []),
+    "SIM-05": ("cirrus-sr22", lambda left: [Fault("valve_oscillation", 35, 5)] if left < 3 else []),
+    "SIM-06": ("cirrus-sr22t", lambda left: [Fault("overheat", 475, 3)] if left == 1 else []),
+}
+
+
+def build(manager: User) -> None:
+    yesterday = (timezone.now() - timedelta(days=1)).replace(hour=9, second=0, microsecond=0)
+    for number, (registration, (template, faults)) in enumerate(FLEET.items()):
+        aircraft = add_aircraft(manager, registration, template, simulated=True)
+        for component in aircraft.components.all():
+            change_component(manager, component, serial_number=f"SIM-{1000 + component.pk}")
+            if number == 0:
+                confirm_bounds(manager, bounds_of(component), "Simulated manual, revision 1")
+        logs = []
+        for left, lesson in zip(range(FLIGHTS), cycle(get_args(Lesson))):
+            start = yesterday - timedelta(days=left * DAYS_BETWEEN_FLIGHTS, hours=-number)
+            seed = number * FLIGHTS + left
+            log = simulate_log(
+                template, start, seed, faults(left), aircraft=registration, lesson=lesson
+            )
+            logs.append((f"log_{start:%y%m%d_%H%M%S}_SIM.csv", io.BytesIO(log)))
+        start_upload(manager, logs, aircraft=aircraft, simulated=True)

@@ -1,0 +1,1 @@
+"""Flights, ground runs and tables."""

@@ -1,0 +1,1 @@
+"""Sending files, following their import, and answering its questions."""
