@@ -1,35 +1,36 @@
 """The numbers that stand for a capture in trends and learned models."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from diagnostics.vibration.envelope import Diagnosis
 from diagnostics.vibration.modes import eemd, imf_entropy
 from diagnostics.vibration.names import BANDS, ENTROPIES, MODE_SHARES, MODE_WINDOW, SCORES
 from diagnostics.vibration.signals import kurtosis
 
 
-def capture_values(signal: NDArray[np.float64], diagnosis: Diagnosis | None) -> dict[str, float]:
+def capture_values(
+    signal: NDArray[np.float64], modes: NDArray[np.float64], scores: Mapping[str, float]
+) -> dict[str, float]:
     """Level and shape, fault scores where there are any, bands, and the modes' entropies."""
     centred = signal - signal.mean()
     level, peak = float(centred.std()), float(np.abs(centred).max())
     values = {
-        "vibration_level": level,
-        "vibration_peak": peak,
+        "rms": level,
+        "peak": peak,
         "crest_factor": peak / level,
         "kurtosis": kurtosis(signal),
     }
-    if diagnosis:
-        values |= {SCORES[fault]: score for fault, score in diagnosis.scores.items()}
+    values |= {SCORES[fault]: score for fault, score in scores.items()}
     power = np.abs(fft.rfft(centred / peak)) ** 2
     edges = np.linspace(0, len(power), len(BANDS) + 1).astype(int)
     bands = np.array([power[start:stop].sum() for start, stop in pairwise(edges)])
     values |= zip(BANDS, _decibels(bands), strict=True)
     if len(signal) >= MODE_WINDOW:  # an entropy grows with the length, so that has to be fixed
-        modes = capture_modes(centred)[: len(ENTROPIES)]
+        modes = modes[: len(ENTROPIES)]
         values |= zip(ENTROPIES, imf_entropy(modes).tolist(), strict=True)
         values |= zip(MODE_SHARES, _decibels((modes**2).sum(axis=1)), strict=False)
     return values

@@ -4,11 +4,11 @@ from diagnostics.vibration.geometry import FAULTS
 
 MODE_WINDOW = 2_048
 
-SHAPE = ("vibration_level", "vibration_peak", "crest_factor", "kurtosis")
+SHAPE = ("rms", "peak", "crest_factor", "kurtosis")
 SCORES = {fault: f"{fault}_score" for fault in FAULTS}
 # Eighths of the spectrum, the lowest first, in dB of the whole.
-BANDS = tuple(f"band_{letter}" for letter in "abcdefgh")
-ENTROPIES = tuple(f"entropy_{letter}" for letter in "abcdefgh")
-MODE_SHARES = tuple(f"mode_share_{letter}" for letter in "abcd")
+BANDS = tuple(f"spectrum_band{number}" for number in range(1, 9))
+ENTROPIES = tuple(f"mode_entropy{number}" for number in range(1, 9))
+MODE_SHARES = tuple(f"mode_share{number}" for number in range(1, 5))
 
 FEATURES = (*SHAPE, *SCORES.values(), *BANDS, *MODE_SHARES, *ENTROPIES[:4])

@@ -1,0 +1,1 @@
+"""Vibration captures, from MATLAB, NumPy, WAV and table files."""

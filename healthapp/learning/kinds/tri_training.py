@@ -1,0 +1,166 @@
+"""Learning from a few labelled rows and many unlabelled ones."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from django import forms
+
+from diagnostics.progress import Progress, stage
+from healthapp.learning.data import Answers, Data, Mask
+from healthapp.learning.kind import Kind, State
+from healthapp.learning.models import Version
+
+if TYPE_CHECKING:
+    from diagnostics.tri_training.classifier import TriTrainingClassifier
+
+FOLDS = 3
+MOST_UNLABELLED = 10_000
+ALONE, TAUGHT = "labelled_only", "tri_training"
+
+
+class Settings(forms.Form):
+    confidence = forms.FloatField(
+        initial=0.9,
+        min_value=0,
+        max_value=1,
+        help_text="How well a proposed label must fit its neighbours. 0 takes every one on which "
+        "two learners agree.",
+    )
+    patience = forms.IntegerField(
+        initial=4,
+        min_value=1,
+        max_value=20,
+        help_text="Training stops once the error has failed to fall this many times.",
+    )
+    bound_noise = forms.BooleanField(
+        label="Limit the rows of each round, as the paper does",
+        initial=False,
+        required=False,
+        help_text="With few labels this lets hardly any rows in.",
+    )
+
+
+@dataclass(frozen=True)
+class Fitted:
+    both: dict[str, "TriTrainingClassifier"]
+    trial: dict[str, int]  # of the labelled training rows: how many, and each one's errors
+    added: int
+
+    @property
+    def kept(self) -> str:
+        return TAUGHT if self.trial[TAUGHT] < self.trial[ALONE] else ALONE
+
+    @property
+    def classifier(self) -> "TriTrainingClassifier":
+        return self.both[self.kept]
+
+
+class TriTraining(Kind):
+    name = "tri_training"
+    title = "Learn from a few labels"
+    method = "Tri-training with cut edge weight confidence"
+    summary = (
+        "For many observations of which only some have a label, such as vibration captures. "
+        "Three learners label the rest for each other, and show which to label next."
+    )
+    settings_form = Settings
+    takes_unlabelled = True
+
+    def fit(self, data: Data, version: Version, progress: Progress, part: int) -> State:
+        """The choice between the two is made within the training rows, so the score stays fair."""
+        from diagnostics.tri_training.storage import to_arrays
+
+        unlabelled = np.flatnonzero(data.labels == "")
+        spare = np.random.default_rng(version.seed).permutation(unlabelled)[MOST_UNLABELLED:]
+        data = data.take(np.delete(np.arange(len(data)), spare))
+        trial = {"rows": 0, ALONE: 0, TAUGHT: 0}
+        for number, tested in enumerate(_folds(data) if len(unlabelled) else []):
+            step = stage(progress, number / (FOLDS + 1), (number + 1) / (FOLDS + 1))
+            rows = data.take(tested & (data.labels != ""))
+            trial["rows"] += len(rows)
+            for name, classifier in _fit_both(data.take(~tested), version, step).items():
+                trial[name] += _errors(classifier, rows)
+        both = _fit_both(data, version, stage(progress, FOLDS / (FOLDS + 1), 1))
+        state: State = {"trial": trial, "added": round(both[TAUGHT].n_added_.mean())}
+        for name, classifier in both.items():
+            state |= {f"{name}_{key}": array for key, array in to_arrays(classifier).items()}
+        return state
+
+    def load(self, state: State) -> Fitted:
+        from diagnostics.tri_training.storage import from_arrays
+
+        both = {
+            name: from_arrays({key.removeprefix(f"{name}_"): state[key] for key in state})
+            for name in (ALONE, TAUGHT)
+        }
+        trial = {key: int(state["trial"][key]) for key in ("rows", ALONE, TAUGHT)}
+        return Fitted(both, trial, int(state["added"]))
+
+    def answer(self, fitted: Fitted, data: Data) -> Answers:
+        classifier = fitted.classifier
+        return Answers(classifier.classes_.tolist(), classifier.predict_proba(table_of(data)))
+
+    def explain(self, fitted: Fitted, data: Data) -> list[list[str]]:
+        return [[say_votes(votes)] for votes in votes_on(fitted, data)]
+
+    def details(self, fitted: Fitted, training: Data, held_out: Data) -> dict[str, Any]:
+        rows = held_out.take(held_out.labels != "")
+        errors = {name: _errors(classifier, rows) for name, classifier in fitted.both.items()}
+        return {
+            "kept": fitted.kept,
+            "labelled": int((training.labels != "").sum()),
+            "unlabelled": int((training.labels == "").sum()),
+            "added": fitted.added,
+            "trial_errors": fitted.trial,
+            "held_out_errors": {"rows": len(rows), **errors},
+        }
+
+
+def table_of(data: Data) -> Any:
+    """A category becomes a column for each of its values."""
+    columns = [
+        values[:, None] == np.arange(len(each.categories)) if each.categories else values[:, None]
+        for each, values in zip(data.inputs, data.values.T, strict=True)
+    ]
+    return np.hstack(columns).astype(float)
+
+
+def votes_on(fitted: Fitted, data: Data) -> list[list[str]]:
+    return list(fitted.classifier.predict_each(table_of(data)).tolist())
+
+
+def say_votes(votes: list[str]) -> str:
+    if len(set(votes)) == 1:
+        return "All three learners agree."
+    return f"The three learners disagree: {', '.join(sorted(votes))}."
+
+
+def _fit_both(data: Data, version: Version, progress: Progress) -> dict[str, Any]:
+    from diagnostics.tri_training.classifier import TriTrainingClassifier
+
+    labels = data.labels.astype(object)
+    labels[data.labels == ""] = -1
+    options = {**version.settings, "random_state": version.seed}
+    return {
+        ALONE: TriTrainingClassifier(max_rounds=0, **options).fit(table_of(data), labels),
+        TAUGHT: TriTrainingClassifier(**options).fit(table_of(data), labels, progress),
+    }
+
+
+def _errors(classifier: "TriTrainingClassifier", rows: Data) -> int:
+    return int((classifier.predict(table_of(rows)) != rows.labels).sum()) if len(rows) else 0
+
+
+def _folds(data: Data) -> list[Mask]:
+    """Whole components, where each grade is on two or more. Otherwise single labelled rows."""
+    labelled = data.labels != ""
+    grades = np.unique(data.labels[labelled])
+    holders = [np.unique(data.groups[data.labels == grade]) for grade in grades]
+    units = data.groups if min(map(len, holders)) > 1 else np.arange(len(data))
+    in_turn = dict.fromkeys(np.concatenate([units[data.labels == grade] for grade in grades]))
+    folds = [np.isin(units, list(in_turn)[fold::FOLDS]) for fold in range(FOLDS)]
+    return [fold for fold in folds if len(np.unique(data.labels[labelled & ~fold])) > 1]
+
+
+KIND = TriTraining()

@@ -1,0 +1,1 @@
+"""Vibration captures, their bearings, and labelling."""

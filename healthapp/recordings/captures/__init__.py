@@ -1,0 +1,1 @@
+"""Vibration captures: a recording and an observation each, for one bearing."""

@@ -1,0 +1,59 @@
+"""Finding captures, and correcting what was said about one."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+
+from diagnostics.readers.captures.settings import RANGES, checked_number, find_channel
+from diagnostics.vibration.geometry import FAULTS
+from healthapp.accounts import audit
+from healthapp.accounts.models import User
+from healthapp.recordings.captures.bearings import analyse_again, bearings, orders_of, refusing
+from healthapp.recordings.models import Observation
+
+VERDICTS = {fault: words.capitalize() for fault, words in FAULTS.items()} | {
+    "unclear": "Unclear",
+    "none": "No fault",
+}
+
+
+def captures() -> QuerySet[Observation]:
+    """The newest first. `detail` has the "settings" of each, and its "diagnosis"."""
+    return (
+        Observation.objects.filter(
+            component__in=bearings().values("pk"), source=Observation.Source.CAPTURE, counted=True
+        )
+        .select_related("component__aircraft", "recording__file")
+        .defer("memory", "checks")
+        .order_by("-order", "-id")
+    )
+
+
+def basis_of(capture: Observation) -> dict[str, Any]:
+    """All that its diagnosis should now rest on, but for the samples."""
+    settings = capture.detail["settings"]
+    return {**settings, "orders": orders_of(capture.component) or settings["orders"]}
+
+
+def is_stale(capture: Observation) -> bool:
+    return bool(capture.detail["diagnosis"]["basis"] != basis_of(capture))
+
+
+@transaction.atomic
+def correct_capture(user: User | None, capture: Observation, **given: Any) -> None:
+    """Changes its `sample_rate`, `rpm` or `channel`. A job then diagnoses it again."""
+    row = Observation.objects.select_for_update(no_key=True).get(pk=capture.pk)
+    if not row.counted:
+        raise ValidationError("This capture was withdrawn.")
+    before = row.detail["settings"]
+    with refusing():
+        now = before | {key: checked_number(key, given[key]) for key in RANGES if key in given}
+        if "channel" in given:
+            now["channel"] = find_channel(before["channels"], given)
+    if changes := {key: [before[key], now[key]] for key in now if now[key] != before[key]}:
+        row.detail["settings"] = now
+        row.save(update_fields=["detail"])
+        audit.record(user, "corrected", row.recording, **changes)
+        analyse_again(row.component_id)
