@@ -36,7 +36,7 @@ def _lesson(aircraft: Any, start: datetime, number: int) -> dict[str, bytes]:
 
 
 def _with_history(registration: str, flights: int, end: datetime) -> Any:
-    """The last 50 flights are imported. Earlier ones are copies of their rows, then all replayed."""
+    """The last 50 flights are imported, earlier ones copied from them, and all replayed."""
     from healthapp.fleet.aircraft import add_aircraft
     from healthapp.fleet.reassessment import replay_component
     from healthapp.jobs.running import run_pending
@@ -88,19 +88,22 @@ def _cost() -> Result:
     )
 
 
-def healthy_after_each(aircraft: Any, logs: list[dict[str, bytes]]) -> list[bool]:
+def _healthy_after_each(aircraft: Any, logs: list[dict[str, bytes]]) -> list[bool]:
     """Whether the engine was healthy, as of each flight, with nobody closing its alerts."""
+    from healthapp.health.status import refresh_component
+
     engine = aircraft.components.get(position="engine1")
     statuses = []
     for log in logs:
         _send(aircraft, log)
         engine.refresh_from_db()
-        # An old log leaves the status unknown today, for its age alone.
-        statuses.append(engine.last_known_status if engine.status == "unknown" else engine.status)
+        refresh_component(engine, now=engine.data_date)
+        engine.refresh_from_db()
+        statuses.append(engine.status)
     return [status == "healthy" for status in statuses]
 
 
-def healthy_real_logs(folder: Any) -> list[dict[str, bytes]]:
+def _healthy_real_logs(folder: Any) -> list[dict[str, bytes]]:
     names = filter(sound_probes, sound_engine(flights_in(folder)))
     return [{path.name: path.read_bytes()} for name in names for path in folder.glob(f"*{name}*")]
 
@@ -111,11 +114,11 @@ def _healthy() -> list[Result]:
     real, simulated = [], []
     for folder, template in ("g3x-one-year", "piston"), ("g1000-cessna-172s", "cessna-172s"):
         aircraft = add_aircraft(None, f"N{len(folder)}R", template)
-        real += healthy_after_each(aircraft, healthy_real_logs(DATA / "logs" / folder))
+        real += _healthy_after_each(aircraft, _healthy_real_logs(DATA / "logs" / folder))
     for template in "cessna-172s", "cirrus-sr22":
         aircraft = add_aircraft(None, f"N{len(simulated)}S", template, simulated=True)
         days = [datetime.now(UTC) - timedelta(days=9 * (SEASON - n)) for n in range(SEASON)]
-        simulated += healthy_after_each(
+        simulated += _healthy_after_each(
             aircraft, [_lesson(aircraft, d, n) for n, d in enumerate(days)]
         )
     return [

@@ -13,6 +13,7 @@ def temporary_store() -> tempfile.TemporaryDirectory[str]:
     folder = tempfile.TemporaryDirectory(prefix="aerovitals-")
     _use_only(folder.name, keeping=("REAL_DATA",))
     os.environ["DJANGO_SETTINGS_MODULE"] = "healthapp.settings"
+    os.environ["AEROVITALS_LOG_LEVEL"] = "WARNING"
     _load_django()
     _create_tables()
     return folder

@@ -152,6 +152,6 @@ def _why_not(reading: Reading, past: Past, now: Comparison, memory: dict[str, An
         return "The part is still being broken in. Its baseline starts after that."
     have = int(now.earlier[reading.has].max())
     if have < FEWEST:
-        alike = " under like conditions" if reading.conditions("regimes") else ""
+        alike = " under like conditions" if reading.regime_conditions else ""
         return f"Needs three earlier {noun}s{alike} to compare with, and has {have}."
     return f"No earlier {noun} was run under conditions like these."

@@ -11,7 +11,7 @@ from diagnostics.history import robust
 from diagnostics.history.past import Comparison, Past
 from diagnostics.history.points import FEWEST
 from diagnostics.history.profile import MOST_STRETCHES
-from diagnostics.history.readings import Reading, Stretches, families
+from diagnostics.history.readings import FADING_POWER, Reading, Stretches, families
 from diagnostics.history.reference import Regime
 from diagnostics.history.robust import Array, Mask
 from diagnostics.history.watched import SeriesList, settings
@@ -24,7 +24,6 @@ LEAST_SECONDS = 40
 # (seconds, margin): a change in part of a flight must be the larger, the shorter it lasts.
 PARTS = ((100, 2.5), (300, 1.3))
 UNLIKE_FLOORS = 2.5
-FADING_POWER = 0.45
 
 
 def compare_flight(reading: Reading, past: Past, regime: Regime | None) -> Comparison | None:
@@ -68,7 +67,6 @@ def _leeway(change: Array, series: SeriesList) -> Array:
 
 def _in_part(change: Array, new: Stretches, allowed: Array, series: SeriesList) -> Array:
     """A change that was large enough for long enough in a part of the flight, or NaN."""
-    # With the throttle well back, a healthy cylinder may all but go out.
     fading = (change < 0) & (new.power < FADING_POWER)[:, None] & (series.setting("fall") > 1)
     change = np.where(fading | (series.setting("in_part") == 0), np.nan, change)
     part = np.full(len(series), np.nan)

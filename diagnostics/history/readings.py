@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,9 @@ from diagnostics.history.robust import Array, Mask
 from diagnostics.history.watched import SeriesList, profile_series, settings
 
 MOST_DECIMALS = 6
+LARGEST = 1e15  # anything larger is a recorder's placeholder
+# With the throttle further back than this, a healthy cylinder may all but go out.
+FADING_POWER = 0.45
 
 
 @dataclass(frozen=True)
@@ -51,15 +55,19 @@ class Reading:
     def stretches(self) -> Stretches:
         return _stretches(self.point.profile, self.series)
 
-    def conditions(self, group: str) -> dict[str, float]:
-        """A row's own values for one group of `row_conditions`."""
-        values = self.point.values
-        names = settings()["row_conditions"][group]
-        return {name: float(values[name]) for name in names if _is_number(values.get(name))}
+    @cached_property
+    def regime_conditions(self) -> dict[str, float]:
+        return _conditions(self.point, "regimes")
+
+    @cached_property
+    def fitted_conditions(self) -> dict[str, float]:
+        return _conditions(self.point, "fitted")
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and value - value == 0
+def _conditions(point: Point, group: str) -> dict[str, float]:
+    given = point.values.keys() & settings()["row_conditions"][group].keys()
+    values = {name: point.values[name] for name in sorted(given)}
+    return {name: v for name, v in values.items() if not isinstance(v, str) and abs(v) < LARGEST}
 
 
 def families(series: SeriesList) -> list[tuple[int, list[int]]]:
@@ -75,7 +83,7 @@ def read(points: Sequence[Point], series: SeriesList) -> list[Reading]:
     rows = [[point.values.get(name) for name in series.names] for point in points]
     numbers = [[None if type(value) is str else value for value in row] for row in rows]
     values = np.array(numbers, dtype=float).reshape(len(points), len(series))
-    values[np.isinf(values)] = np.nan
+    values[np.abs(values) >= LARGEST] = np.nan
     resolution = np.zeros_like(values)
     for decimals in range(MOST_DECIMALS, -1, -1):
         resolution[np.abs(values.round(decimals) - values) <= 1e-12 * np.abs(values)] = (
@@ -95,13 +103,16 @@ def _stretches(profile: Mapping[str, Any], series: SeriesList) -> Stretches:
     for place, one in enumerate(series):
         if one.source in ("siblings", "column"):
             values[:, place] = columns.get(one.columns[0], missing)
-    trusted, apart = values.copy(), np.full_like(values, np.nan)
+    apart = np.full_like(values, np.nan)
     for family, cylinders in families(series):
         middle = robust.median(values[:, cylinders].T)
         columns[series[family].parameter.name] = middle
         apart[:, cylinders] = values[:, cylinders] - middle[:, None]
-        absurd = np.abs(apart[:, cylinders]) > series[cylinders[0]].absurd
-        trusted[:, cylinders] = np.where(absurd, np.nan, values[:, cylinders])
+    power = np.nan_to_num(columns.get("power_share", missing), nan=1)
+    absurd = np.abs(apart) > series.setting("absurd")
+    if (failed := absurd[power >= FADING_POWER].any(axis=0)).any():
+        absurd |= series.tainted(frozenset(one.columns[0] for one in compress(series, failed)))
+    trusted = np.where(absurd, np.nan, values)
     alike = settings()["alike"]
     conditions = [
         scaled(columns[name], alike[name]) if name in columns else missing for name in alike
@@ -111,7 +122,7 @@ def _stretches(profile: Mapping[str, Any], series: SeriesList) -> Stretches:
         np.array(profile["seconds"], dtype=float),
         np.column_stack(conditions),
         columns.get("outside_air_temperature", missing),
-        np.nan_to_num(columns.get("power_share", missing), nan=1),
+        power,
         values,
         trusted,
         apart,

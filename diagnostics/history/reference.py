@@ -38,8 +38,8 @@ class Regime:
 
     def __init__(self, first: Reading) -> None:
         self.flights = bool(first.point.profile)
-        self.conditions = first.conditions("regimes")
-        self.fitted = list(first.conditions("fitted"))
+        self.conditions = first.regime_conditions
+        self.fitted = list(first.fitted_conditions)
         self.size = FLIGHTS if self.flights else ROWS + ROWS_PER_FITTED_CONDITION * len(self.fitted)
         self.members: list[tuple[Reading, Mask]] = []
         self.counts = np.zeros(len(first.series), dtype=int)
@@ -75,7 +75,7 @@ class Regime:
 
     def position(self, reading: Reading) -> Array:
         scales = settings()["row_conditions"]["fitted"]
-        return np.array([float(reading.point.values[name]) / scales[name] for name in self.fitted])
+        return np.array([reading.fitted_conditions[name] / scales[name] for name in self.fitted])
 
     @property
     def fit(self) -> Fit:
@@ -107,8 +107,8 @@ class Reference:
     def regime(self, reading: Reading) -> Regime | None:
         key = (
             bool(reading.point.profile),
-            reading.conditions("regimes"),
-            list(reading.conditions("fitted")),
+            reading.regime_conditions,
+            list(reading.fitted_conditions),
         )
         return next((regime for regime in self.regimes if regime.suits(*key)), None)
 

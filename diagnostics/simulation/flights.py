@@ -34,8 +34,8 @@ class Airframe:
 
 AIRFRAMES = {
     "cessna-172s": Airframe("Cessna 172S", 4, 2650, 16.5, 108, 70, 355),
-    "cirrus-sr22": Airframe("Cirrus SR22", 6, 2680, 28, 150, 48, 335, 28.8),
-    "cirrus-sr22t": Airframe("Cirrus SR22 Turbo", 6, 2485, 38, 152, 50, 340, 35.8, 2),
+    "cirrus-sr22": Airframe("Cirrus SR22", 6, 2680, 28, 150, 48, 325, 28.8),
+    "cirrus-sr22t": Airframe("Cirrus SR22 Turbo", 6, 2485, 38, 152, 50, 330, 35.8, 2),
 }
 
 # column: (the recorder's name, its unit, ours, decimals, noise)
@@ -174,9 +174,9 @@ def _engine(
     turning = np.minimum(np.maximum(turning, 0.75 * speed * running), 1)
 
     # Heat to the heads rises with power and leaning, and falls with the cooling air.
-    heat = running * (0.62 + 0.58 * power + 0.06 * lean - 0.05 * speed)
+    heat = running * (0.72 + 0.4 * power + 0.04 * lean - 0.04 * speed)
     head = _lag(heat, 70) * (model.cruise_cht - 59 + character.normal(0, 8) + day.normal(0, 3))
-    cold = outside[0] + running.cumsum().clip(0, 200) / 200 * (0.6 * outside + 24 - outside[0])
+    cold = outside[0] + running.cumsum().clip(0, 200) / 200 * (0.5 * outside + 29 - outside[0])
     exhaust = running * (930 + 480 * np.minimum(power / 0.55, 1) ** 0.7 - 130 * power)
     exhaust = _lag(exhaust + 190 * lean + 60 * plan["one_magneto"], 6)
     warmed = _lag(running * (0.85 + 0.22 * power), 170)

@@ -54,7 +54,7 @@ def test_a_fault_is_put_down_to_its_own_parameters(faults, expected):
 
 
 def test_a_small_deviation_must_repeat_and_a_very_large_one_is_an_alarm():
-    small, large = (assess([*flights(0, 6), raised(flight(6), "cht2", n)])[-1] for n in (24, 90))
+    small, large = (assess([*[flight(0)] * 3, raised(flight(0), "cht2", n)])[-1] for n in (24, 90))
     assert [(f.zone, f.must_repeat) for f in small.findings] == [("notify", True)]
     assert [(f.zone, f.must_repeat) for f in large.findings] == [("alarm", False)]
 

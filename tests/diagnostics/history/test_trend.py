@@ -146,3 +146,21 @@ def test_a_floor_follows_the_parameters_unit():
     celsius = [Parameter("itt", "ITT", "degC")]
     steps = (700 + 0.1 * noise(40) + size * (np.arange(40) >= 30) for size in (8, 13))
     assert [bool(with_findings(assess(rows(itt=each), celsius))) for each in steps] == [False, True]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(6))
+def test_a_ragged_table_is_judged_the_same_in_any_calls(seed):
+    rng = np.random.default_rng(seed)
+    names = ["wear", "itt", "rms", "rpm", "torque"]
+    table = 100 + rng.standard_normal((130, 5)) + 30 * (rng.random((130, 5)) < 0.02).cumsum(axis=0)
+    table[rng.random(table.shape) < 0.02] = rng.choice([0, 1e300, -np.inf, np.nan, 1e-300])
+    points = [
+        replace(row, values={k: v for k, v in row.values.items() if rng.random() > seed / 10})
+        for row in rows(**dict(zip(names, table.T, strict=True)))
+    ]
+    parameters = [Parameter(name, name) for name in names]
+    bounds = [Bound("Wear", parameters[0], upper={"auto": 400})]
+    resets = [Reset(None, 55, "accepted", parameters=("itt",)), Reset(None, 101, "repair")]
+    whole = assess(points, parameters, bounds, resets=resets)
+    assert assess_in_calls(points, 9, parameters, bounds, resets=resets) == whole

@@ -49,7 +49,8 @@ def test_the_chart_is_in_the_readers_units_with_no_more_queries_for_more_flights
 ):
     analyst.user.temperature_unit = "degC"
     analyst.user.save()
-    with django_assert_max_num_queries(20) as first:
+    analyst.pages.get(url("component-trend", hot_engine))  # logs in
+    with django_assert_max_num_queries(15) as first:
         analyst.pages.get(url("component-trend", hot_engine))
     fly(4, HOT)
     with django_assert_max_num_queries(len(first)):
