@@ -11,6 +11,7 @@ from typing import Any
 from django.db.models import Max
 
 from diagnostics.readers.archives import is_archive, unpack
+from diagnostics.readers.captures.reading import read_signals
 from diagnostics.readers.files import read_file
 from diagnostics.readers.results import Contents, Question, Unreadable
 from healthapp.fleet.aircraft import add_aircraft
@@ -18,6 +19,7 @@ from healthapp.fleet.models import Aircraft, Component
 from healthapp.fleet.templates import find_template, template_for
 from healthapp.health.status import refresh_component
 from healthapp.jobs.running import run_pending
+from healthapp.recordings.captures.bearings import TEMPLATE, describe_bearing
 from healthapp.recordings.models import File, Upload
 from healthapp.recordings.originals import refused
 from healthapp.recordings.questions import answer
@@ -31,7 +33,8 @@ class Assessed:
 
 
 def assess(
-    paths: Sequence[Path], template: str, answers: dict[str, Any], accept_proposal: bool
+    paths: Sequence[Path], template: str, answers: dict[str, Any], accept_proposal: bool,
+    bearing: dict[str, float] | None = None,
 ) -> Assessed:
     files = list(_files(paths))
     first = next(_contents([path for _, path in files], answers, accept_proposal), None)
@@ -39,6 +42,8 @@ def assess(
     aircraft = add_aircraft(None, (first and first.registration[:20]) or "Aircraft", blueprint.name)
     # These files are one aircraft's, or one part's, whatever their recorders say.
     part = None if blueprint.aircraft else aircraft.components.first()
+    if bearing:
+        describe_bearing(None, part or aircraft.components.all()[0], **bearing)
     owner = {"component": part.pk} if part else {}
     upload = Upload.objects.create(
         aircraft=aircraft,
@@ -118,6 +123,8 @@ def _entries(archive: Path) -> Iterator[Path]:
 
 
 def _read(path: Path, answers: dict[str, Any], accept: bool) -> Contents:
+    if signals := read_signals(path, path.name):
+        return Contents(signals.format, template=TEMPLATE)
     try:
         return read_file(path, path.name, answers)
     except Question as question:

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 
-from healthapp.commands import assessment, assessment_output
+from healthapp.commands import assessment, assessment_output, capture_options
 from healthapp.recordings.models import File
 
 
@@ -46,6 +46,7 @@ class Command(BaseCommand):
             action="store_true",
             help="read a table's columns as the question about them proposes",
         )
+        capture_options.add_to(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.SETTINGS_MODULE.endswith(".throwaway"):
@@ -53,9 +54,10 @@ class Command(BaseCommand):
         try:
             assessed = assessment.assess(
                 options["paths"],
-                options["template"],
-                dict(options["answer"]),
+                options["template"] or ("bearing" if options["bearing"] else ""),
+                capture_options.answers(options) | dict(options["answer"]),
                 options["accept_proposal"],
+                options["bearing"],
             )
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
