@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 Values = TypeVar("Values")
 
-_MARKER = re.compile(r"⟦(-?[\d.]+(?:e[-+]\d+)?|nan|-?inf)\|([^⟦⟧]*)⟧")
+_MARKER = re.compile(r"⟦(-?[\d.]+(?:e[-+]\d+)?|nan|-?inf)\|([^⟦⟧|]*)(?:\|(\d\d?))?⟧")
 _PINT_LOCK = threading.Lock()
 
 
@@ -136,28 +136,31 @@ def shown_unit(unit: str, preferred: Mapping[str, str]) -> str:
     return difference_unit(preferred[plain]) + slash + below
 
 
-def format_number(value: float, unit: str = "") -> str:
-    """As many decimals as the unit deserves, and always two significant digits."""
+def format_number(value: float, unit: str = "", digits: int | None = None) -> str:
+    """As many decimals as the unit deserves, or `digits` significant ones. Never fewer than two."""
     if not math.isfinite(value):
         return "–"
     listed = _units().get(unit) or _units().get(unit.partition("/")[0])
     whole_digits = math.floor(math.log10(abs(value))) + 1 if value else 1
     usual = 4 - whole_digits if listed is None or listed.decimals is None else listed.decimals
+    usual = digits - whole_digits if digits else usual
     text = f"{value:,.{min(max(usual, 2 - whole_digits, 0), 9)}f}"
     text = text.rstrip("0").rstrip(".") if "." in text else text
     return "0" if text == "-0" else text.replace("-", "−")
 
 
-def format_quantity(value: float, unit: str, preferred: Mapping[str, str] = {}) -> str:
+def format_quantity(
+    value: float, unit: str, preferred: Mapping[str, str] = {}, digits: int | None = None
+) -> str:
     """Such as "1,200 °F"."""
     shown = shown_unit(unit, preferred)
-    number, sign = format_number(convert(float(value), unit, shown), shown), symbol(shown)
+    number, sign = format_number(convert(float(value), unit, shown), shown, digits), symbol(shown)
     return number + sign if sign in ("", "%", "°") else f"{number} {sign}"
 
 
-def quantity(value: float, unit: str) -> str:
+def quantity(value: float, unit: str, digits: int | None = None) -> str:
     """A marker for a stored message, which `render` shows in each reader's own units."""
-    return f"⟦{value:.7g}|{unit}⟧"
+    return f"⟦{value:.{max(digits, 7)}g}|{unit}|{digits}⟧" if digits else f"⟦{value:.7g}|{unit}⟧"
 
 
 def render(text: str, preferred: Mapping[str, str] = {}) -> str:
@@ -165,7 +168,7 @@ def render(text: str, preferred: Mapping[str, str] = {}) -> str:
 
     def shown(marker: re.Match[str]) -> str:
         try:
-            return format_quantity(float(marker[1]), marker[2], preferred)
+            return format_quantity(float(marker[1]), marker[2], preferred, int(marker[3] or 0))
         except ValueError:  # a user's own text that only looks like a marker
             return marker[0]
 

@@ -185,8 +185,9 @@ class _Parser:
             try:
                 columns = self._read_csv(block, pa.string())
             except pa.ArrowInvalid as error:
-                self.check_rows(0)
-                raise Unreadable("The rows cannot be told apart. Is a quote left open?") from error
+                raise Unreadable(
+                    f"Too many rows do not have the table's {self.table.width} cells."
+                ) from error
         return {**columns, **{c: self._as_numbers(c, columns[c]) for c in self.numbers}}
 
     def _read_csv(self, block: bytes | memoryview, number_type: pa.DataType) -> dict[int, pa.Array]:

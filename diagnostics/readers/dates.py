@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +21,7 @@ DAY = 86_400.0
 SPREADSHEET_EPOCH = -25_569 * DAY
 SERIAL_DAYS = (20_000, 80_000)  # 1954 to 2119
 
+_SLICE = 100_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
 _ZONE = r"(?:[Zz]|UTC|GMT|utc|gmt)? ?(?:[-+]\d\d?:?(?:\d\d)?)?"
@@ -74,14 +76,6 @@ def read_moments(cells: pa.Array, order: str | Callable[[str], str] = "") -> Mom
     return _read_iso(pc.utf8_trim_whitespace(cells)) or _read_distinct(cells, order)
 
 
-def _read_distinct(cells: pa.Array, order: str | Callable[[str], str]) -> Moments:
-    coded = cells.dictionary_encode(null_encoding="encode")
-    texts = [(text or "").strip() for text in coded.dictionary.to_pylist()]
-    distinct, places = _read_texts(texts, order), coded.indices.to_numpy().astype(np.intp)
-    day, clock, zone = (part[places] for part in (distinct.day, distinct.clock, distinct.zone))
-    return Moments(day, clock, zone, distinct.unreadable[places], distinct.order)
-
-
 def _read_iso(cells: pa.Array) -> Moments | None:
     """The spellings that recorders use, without a step in Python for each cell."""
     example = cells[len(cells) // 2].as_py() or "" if len(cells) else ""
@@ -106,20 +100,22 @@ def _read_iso(cells: pa.Array) -> Moments | None:
     )
 
 
-def _read_texts(texts: list[str], order: str | Callable[[str], str]) -> Moments:
-    matches = (_MOMENT.fullmatch(text) if len(text) < 60 else None for text in texts)
-    parts = [match.groups("") if match else ("not a date", "", "") for match in matches]
-    days = {day for day, _, _ in parts}
-    found, example = _order_shown(sorted(days))
+def _read_distinct(cells: pa.Array, order: str | Callable[[str], str]) -> Moments:
+    """Any spelling. Slices bound the memory that a long log's texts take in Python."""
+    days: dict[str, int] = {}
+    day_places, clock, zone = (np.empty(len(cells), kind) for kind in (np.int32, float, float))
+    for start in range(0, len(cells), _SLICE):
+        rows = slice(start, start + _SLICE)
+        coded = cells[rows].dictionary_encode(null_encoding="encode")
+        parts = np.array([_split(text or "", days) for text in coded.dictionary.to_pylist()])
+        day_places[rows], clock[rows], zone[rows] = parts.T.take(coded.indices.to_numpy(), axis=1)
+    found, example = _order_shown(days)
     if example and not found:
         found = order(example) if callable(order) else order
         if found not in DATE_ORDERS:
             text = f"“{example}” could have the day or the month first. Which is it?"
             raise Question("date_order", text, options=DATE_ORDERS)
-    midnights = {day: _parse_day(day, found) for day in days}
-    offsets = {zone: _parse_offset(zone) for zone in {zone for _, _, zone in parts}}
-    parsed = [(midnights[day], _parse_clock(clock), offsets[zone]) for day, clock, zone in parts]
-    stamp, clock, zone = np.array(parsed, np.float64).reshape(-1, 3).T
+    stamp = np.array([_parse_day(day, found) for day in days], float).take(day_places)
     unreadable = np.isinf(stamp) | np.isinf(clock)
     stamp[unreadable] = clock[unreadable] = np.nan
     # A spreadsheet's serial number holds the time as a fraction, and a time alone is under 1.
@@ -128,6 +124,13 @@ def _read_texts(texts: list[str], order: str | Callable[[str], str]) -> Moments:
     clock[timed] = (stamp - day)[timed]
     day[day == SPREADSHEET_EPOCH] = np.nan
     return Moments(day, clock, zone, unreadable, found if example else "")
+
+
+def _split(text: str, days: dict[str, int]) -> tuple[int, float, float]:
+    """The place of a cell's date in `days`, its time of day, and its zone."""
+    match = _MOMENT.fullmatch(text.strip()) if len(text) < 60 else None
+    day, clock, zone = match.groups("") if match else ("not a date", "", "")
+    return days.setdefault(day, len(days)), _parse_clock(clock), _parse_offset(zone)
 
 
 def read_offsets(cells: pa.Array) -> Seconds:
@@ -206,6 +209,7 @@ def _parse_clock(text: str) -> float:
     return hours * 3600 + minutes * 60 + seconds
 
 
+@lru_cache(maxsize=64)
 def _parse_offset(text: str) -> float:
     match = _OFFSET.fullmatch(text.strip().replace("−", "-"))
     if not text.strip() or match is None or int(match[2] or 0) > 14:

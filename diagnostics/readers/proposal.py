@@ -108,6 +108,10 @@ def _in_role(survey: Survey, role: str) -> ColumnUse | None:
         return replace(use, role="ignore")
     if role in ("cycle", "hours"):
         return use if not survey.is_text else None
+    if role == "time" and all(re.fullmatch(r"0?0:\d\d", cell) for cell in survey.cells[:3]):
+        return replace(
+            use, note="Read as hours and minutes. If not, ignore it and give the interval."
+        )
     if role not in ("time", "date") or survey.is_text:
         return use
     middle = float(np.median(survey.numbers))

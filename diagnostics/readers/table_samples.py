@@ -10,7 +10,7 @@ from diagnostics.readers.body import Body, read_body
 from diagnostics.readers.clock import BREAK_SECONDS, GLITCH_SECONDS, find_breaks, usual_step
 from diagnostics.readers.columns import full_name
 from diagnostics.readers.dates import Seconds
-from diagnostics.readers.mapping import TableMapping, target_unit
+from diagnostics.readers.mapping import TableMapping, own_parameter, target_unit
 from diagnostics.readers.results import Contents, Misfit
 from diagnostics.readers.sessions import Channel, Timing, Values, build_sessions
 from diagnostics.readers.table import Table
@@ -34,7 +34,8 @@ def read_samples(table: Table, mapping: TableMapping, parameters: Sequence[Param
     ]
     categories = {}
     for column, use in mapping.with_role("category").items():
-        places, words = distinct_words(body.texts.pop(column))
+        own = own_parameter(use.parameter, parameters)
+        places, words = distinct_words(body.texts.pop(column), own.categories if own else ())
         if len(words) > limits.CATEGORIES:
             raise Misfit(f"“{use.name}” has over {limits.CATEGORIES:,} values, so is no category.")
         body.numbers[column], categories[use.parameter] = places.astype(np.float32), words

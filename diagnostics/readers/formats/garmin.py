@@ -103,9 +103,10 @@ def _plan(names: tuple[str, ...], described: tuple[str, ...]) -> _Plan | None:
         if meaning is None and is_g3x and (meaning := meaning_of(description, "", "garmin")):
             meaning = replace(meaning, rank=meaning.rank + 1)
         meanings.append(meaning)
+    offset = find_column(names, "utcofst", "utcoffset")
+    meanings = [None if i in (date, time, offset) else m for i, m in enumerate(meanings)]
     titles = described if is_g3x else names
     channels, notes = choose_channels(meanings, titles)
-    offset = find_column(names, "utcofst", "utcoffset")
     return _Plan(tuple(channels), tuple(notes), titles, date, time, offset, is_g3x)
 
 

@@ -34,6 +34,7 @@ def read(request: Request) -> Contents | None:
     preamble = plain_text("\n".join(" ".join(row) for row in (*table.above, *table.under)))
     stated = _unit(_ENGINE_UNIT, preamble) or recorders.answered_temperature_unit(request)
     conventions = recorders.engine_conventions(stated or "degF")
+    conventions |= {"itt": stated} if stated else {}
     conventions["fuel_flow"] = _unit(_FLOW_UNIT, preamble) or conventions["fuel_flow"]
     conventions["outside_air_temperature"] = _unit(_AIR_UNIT, preamble) or "degF"
     meanings = [meaning_of(*pair, "jpi") for pair in zip(table.names, table.units, strict=True)]
