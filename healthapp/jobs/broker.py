@@ -2,6 +2,7 @@
 
 import logging
 import os
+import time
 
 from celery import Celery
 from django.conf import settings
@@ -12,6 +13,7 @@ JOBS, TICK = "aerovitals.jobs", "aerovitals.tick"  # Each names a task and its q
 UNREACHABLE = (OperationalError, RedisError, OSError)
 
 logger = logging.getLogger(__name__)
+_failed_at = -float("inf")
 
 os.environ.pop("CELERY_BROKER_URL", None)  # Another program's, which Celery would prefer.
 app = Celery("aerovitals", broker=settings.BROKER_URL or "memory://localhost")
@@ -57,10 +59,15 @@ else:
 
 def send(job_id: int) -> bool:
     """Never raises for want of a broker: the job is safe in its table, and the tick resends."""
+    global _failed_at
+    # Or else each file of an upload would wait out its own timeout.
+    if time.monotonic() - _failed_at < settings.TICK_SECONDS:
+        return False
     try:
         app.send_task(JOBS, args=[job_id], queue=JOBS, ignore_result=True)
     except UNREACHABLE as error:
         logger.warning("Job %s waits for the broker: %s", job_id, error)
+        _failed_at = time.monotonic()
         return False
     return True
 

@@ -7,15 +7,19 @@ import contextlib
 import itertools
 import os
 import signal
+import sqlite3
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
+import psycopg2
 import requests
 
 from tests.deployment.flights import add_aircraft, simulated_log
 from tests.fixtures.processes import descendants, wait_until
 
-FILES_PER_UPLOAD = 4
+FILES_PER_FAULT = 4
 AIRCRAFT = ["N1TEST", "N2TEST"]
 LEASE_SECONDS = "4"
 TALLY = "from tests.deployment.tally import tally; print(tally())"
@@ -50,12 +54,26 @@ def active_jobs(api):
     return jobs(api, "queued") + jobs(api, "running")
 
 
-def drill(server, faults, file_count):
+def await_running_job(connect, sending):
+    """Jobs take milliseconds, so only a close watch on their table lets a fault strike one."""
+    with contextlib.closing(connect()) as database:
+        deadline = time.monotonic() + 120
+        while time.monotonic() < deadline:
+            all_sent, cursor = sending.done(), database.cursor()
+            cursor.execute("SELECT state FROM jobs_job WHERE state IN ('queued', 'running')")
+            states = cursor.fetchall()
+            if ("running",) in states or (all_sent and not states):
+                return
+            time.sleep(0.002)
+    raise AssertionError("no job started")
+
+
+def drill(server, connect, faults, file_count):
     api = server.client()
     ids = {name: add_aircraft(api, name) for name in AIRCRAFT}
     numbers = range(file_count)
-    batches = [numbers[first:][:FILES_PER_UPLOAD] for first in numbers[::FILES_PER_UPLOAD]]
-    assert len(batches) >= len(faults)
+    batches = [numbers[first:][:FILES_PER_FAULT] for first in numbers[::FILES_PER_FAULT]]
+    assert len(batches) >= len(faults) and file_count % FILES_PER_FAULT == 0
     uploads, sent, struck = [], Counter(), Counter()
     with ThreadPoolExecutor(1) as sender:
         # Latest first, so that every upload also rewrites its aircraft's past.
@@ -65,13 +83,11 @@ def drill(server, faults, file_count):
             sent[ids[name]] += len(logs)
             # A job rightly fails at its third lost try, so it is let recover from each.
             wait_until(lambda: all(job["lost_tries"] == 0 for job in active_jobs(api)), "recovery")
-            uploads.append(send(api, ids[name], logs[:2]))
-            # The fault finds jobs under way, and an upload in flight.
-            in_flight = sender.submit(send, api, ids[name], logs[2:] or logs)
-            wait_until(lambda: jobs(api, "running") or not active_jobs(api), "a running job")
+            halves = [sender.submit(send, api, ids[name], logs[half::2]) for half in (0, 1)]
+            await_running_job(connect, halves[-1])
             fault()
             struck[fault.__name__] += 1
-            uploads.append(in_flight.result())
+            uploads += [half.result() for half in halves]
 
     def states():
         return {patiently(lambda pk=pk: api.get(f"uploads/{pk}/"))["state"] for pk in uploads}
@@ -107,7 +123,8 @@ def test_embedded(start_server, drill_files):
         kill_worker()
         kill_web()
 
-    drill(server, [kill_worker, kill_web, kill_both], drill_files)
+    connect = partial(sqlite3.connect, server.data_dir / "aerovitals.sqlite3", timeout=20)
+    drill(server, connect, [kill_worker, kill_web, kill_both], drill_files)
 
 
 def test_production(production, postgres, redis_server, drill_files):
@@ -133,4 +150,4 @@ def test_production(production, postgres, redis_server, drill_files):
 
     faults = [kill_worker, redis_server.empty, postgres.drop_connections]
     faults += [kill_web_and_scheduler, restart_redis, kill_pool_process]
-    drill(production, faults, drill_files)
+    drill(production, partial(psycopg2.connect, postgres.url), faults, drill_files)
