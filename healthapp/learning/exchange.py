@@ -4,6 +4,7 @@ from typing import IO, Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.http import HttpResponse
 
 from healthapp.accounts.models import User
 from healthapp.fleet import saving
@@ -29,6 +30,12 @@ def export_version(version: Version) -> bytes:
             "data": archive.read(version.data_file),
         }
     )
+
+
+def download(version: Version) -> HttpResponse:
+    name = f"model-{version.model_id}-version-{version.number}.zip"
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return HttpResponse(export_version(version), "application/zip", headers=headers)
 
 
 def import_version(

@@ -28,6 +28,10 @@ class Opinion:
         return self.verdicts[0].model.question
 
     @property
+    def worrying_grades(self) -> list[str]:
+        return [*self.verdicts[0].version.attention, ATTENTION]
+
+    @property
     def unassigned(self) -> float:
         return max(1 - sum(self.beliefs.values()), 0.0) if self.beliefs else 0.0
 

@@ -67,6 +67,10 @@ class Kind:
         """For each row, a few sentences that say why. `Input.say` words a value."""
         return [[] for _ in range(len(data))]
 
+    def trace(self, fitted: Any, data: Data) -> dict[str, Any]:
+        """JSON that shows the working for one row that a person tries."""
+        return {}
+
     def headline(self, fitted: Any, verdict: Verdict) -> str:
         """A verdict in a few words."""
         belief = f"{verdict.grade} ({verdict.beliefs[verdict.grade]:.0%} belief)"

@@ -13,14 +13,26 @@ from diagnostics.belief_rules import proposal
 from diagnostics.belief_rules.rules import Rules, axis_problem, size_problem
 from diagnostics.bounds import Bound
 from healthapp.fleet.bounds import bounds_of_type
-from healthapp.learning import inputs
+from healthapp.learning import archive, inputs, versions
 from healthapp.learning.data import Input
 from healthapp.learning.kinds.belief_rules.rule_base import RuleBase
-from healthapp.learning.models import Model
+from healthapp.learning.models import Model, Version
 
 MOST_RULES = 10_000
 MOST_GRADES = 10
 _KEYS = ("referential_values", "utilities", "beliefs", "rule_weights", "attribute_weights")
+
+
+def written(version: Version) -> RuleBase:
+    """A version's rules as the expert left them."""
+    return RuleBase.from_state(archive.state_of(version) | {"trained": []})
+
+
+def current(model: Model, version_id: int | None = None) -> RuleBase | None:
+    """That version's rules or the newest, unless the parameters or grades have changed since."""
+    chosen = model.versions.filter(pk=version_id or 0, state=Version.State.READY).first()
+    version = chosen or versions.newest(model)
+    return written(version) if version and versions.same_frame(version, model) else None
 
 
 def columns_of(model: Model) -> list[Input]:

@@ -7,14 +7,15 @@ from django import forms
 from diagnostics.belief_rules.rules import Floats, Rules
 from diagnostics.progress import Progress
 from healthapp.accounts.rights import Right
-from healthapp.learning import archive, checks, gathering
+from healthapp.learning import checks, gathering
 from healthapp.learning.data import Answers, Data, Input
 from healthapp.learning.kind import Kind, State
-from healthapp.learning.kinds.belief_rules.drafting import drafted
+from healthapp.learning.kinds.belief_rules.drafting import drafted, written
 from healthapp.learning.kinds.belief_rules.rule_base import RuleBase
 from healthapp.learning.models import LabelSource, Version
 
 _RULES_TOLD = 3
+_RULES_TRACED = 64
 
 
 class Settings(forms.Form):
@@ -139,27 +140,45 @@ class BeliefRules(Kind):
             explained.append(sentences)
         return explained
 
+    def trace(self, fitted: RuleBase, data: Data) -> dict[str, Any]:
+        from diagnostics.belief_rules.inference import activation_weights
+
+        rules = fitted.rules
+        weights, values = activation_weights(rules, _known(data)[0]), fitted.named_values(rules)
+        fired = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)].tolist()
+        positions = rules.positions()
+        return {
+            "activated_rules": [
+                {
+                    "rule": rule + 1,
+                    "weight": float(weights[rule]),
+                    "values": [axis[i] for axis, i in zip(values, positions[rule], strict=True)],
+                    "beliefs": rules.beliefs[rule].tolist(),
+                }
+                for rule in fired[:_RULES_TRACED]
+            ]
+        }
+
     def details(self, fitted: RuleBase, training: Data, held_out: Data) -> dict[str, Any]:
         from diagnostics.belief_rules.inference import activation_counts
         from diagnostics.belief_rules.training import rates
 
         def error(base: RuleBase, data: Data) -> float | None:
-            errors = self.answer(base, data).values - data.targets if len(data) else None  # type: ignore[operator]
-            return None if errors is None else float(np.mean(errors**2))
+            values = self.answer(base, data).values
+            assert values is not None
+            return float(np.mean((values - data.targets) ** 2)) if len(data) else None
 
         def table(rules: Rules) -> dict[str, Any]:
-            pairs = zip(fitted.inputs, rules.referential_values, strict=True)
-            values = [list(each.categories) or axis.tolist() for each, axis in pairs]
-            return rules.as_lists() | {"referential_values": values}
+            return rules.as_lists() | {"referential_values": fitted.named_values(rules)}
 
-        written = replace(fitted, trained=[])
+        untrained = replace(fitted, trained=[])
         return {
             "expert": table(fitted.expert),
             "trained": table(fitted.rules) if fitted.trained else None,
             "activation_rates": rates(activation_counts(fitted.expert, _known(training))),
             "threshold": fitted.threshold,
             "mean_squared_error": {
-                name: {"before": error(written, rows), "after": error(fitted, rows)}
+                name: {"before": error(untrained, rows), "after": error(fitted, rows)}
                 for name, rows in (("training", training), ("held_out", held_out))
             },
         }
@@ -167,7 +186,7 @@ class BeliefRules(Kind):
     def _written(self, version: Version) -> RuleBase:
         source = version.parent if version.origin == Version.Origin.TRAINED else version
         assert source
-        return RuleBase.from_state(archive.state_of(source) | {"trained": []})
+        return written(source)
 
 
 def _known(data: Data) -> Floats:

@@ -1,7 +1,7 @@
 """A belief rule base with the names of its inputs and grades, as a version stores it."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from diagnostics.belief_rules.rules import Rules
 from healthapp.learning.data import Input
@@ -58,6 +58,11 @@ class RuleBase:
         from diagnostics.belief_rules.training import average_rules
 
         return average_rules(self.parts)
+
+    def named_values(self, rules: Rules) -> list[list[Any]]:
+        """The referential values, with a category's names in place of its codes."""
+        axes = zip(self.inputs, rules.referential_values, strict=True)
+        return [list(column.categories) or axis.tolist() for column, axis in axes]
 
     def premises(self, rules: Rules) -> list[list[str]]:
         """For each rule, its referential values in words."""

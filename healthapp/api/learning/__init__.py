@@ -1,0 +1,1 @@
+"""Endpoints for models, their versions and their verdicts."""

@@ -1,0 +1,149 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from healthapp.api.shared.views import MessageField
+from healthapp.fleet.models import ComponentType
+from healthapp.learning import versions
+from healthapp.learning.models import MODEL_ZONES, Definition, Model, Verdict, Version
+
+DEFINITION = [field.name for field in Definition._meta.fields]
+
+
+def _names() -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), required=False)
+
+
+class ModelDefinitionSerializer(serializers.ModelSerializer[Model]):
+    parameters, grades, attention = _names(), _names(), _names()
+
+    class Meta:
+        model = Model
+        fields = DEFINITION
+
+
+class LearnedModelSerializer(ModelDefinitionSerializer):
+    class Meta:
+        model = Model
+        fields = [
+            "id",
+            "component_type",
+            "question",
+            "kind",
+            *DEFINITION,
+            "approved",
+            "zone",
+            "retired",
+        ]
+        read_only_fields = ["retired"]
+
+
+class ModelVersionSerializer(serializers.ModelSerializer[Version]):
+    approved = serializers.BooleanField(source="is_approved", read_only=True)
+    progress = serializers.FloatField(read_only=True)
+
+    class Meta:
+        model = Version
+        fields = [
+            *("id", "model", "number", "origin", "parent", "created_by", "created_at"),
+            *("state", "progress", "message", "jobs", "approved", "simulated"),
+            *(*DEFINITION, "settings", "seed", "held_out", "notes", "reliability"),
+        ]
+
+
+class ModelVersionDetailSerializer(ModelVersionSerializer):
+    class Meta(ModelVersionSerializer.Meta):
+        fields = [*ModelVersionSerializer.Meta.fields, "inputs", "scores", "details"]
+
+
+class AnswerOfModelSerializer(serializers.ModelSerializer[Verdict]):
+    reasons = serializers.ListField(child=MessageField(), read_only=True)
+    unassigned = serializers.FloatField(read_only=True)
+
+    class Meta:
+        model = Verdict
+        fields = [
+            *("decided", "attention", "headline", "grade", "beliefs", "unassigned"),
+            *("value", "low", "high", "reasons"),
+        ]
+
+
+class VerdictSerializer(AnswerOfModelSerializer):
+    class Meta(AnswerOfModelSerializer.Meta):
+        fields = [
+            *("id", "model", "version", "component", "observation", "latest"),
+            *AnswerOfModelSerializer.Meta.fields,
+        ]
+
+
+class OpinionSerializer(serializers.Serializer[Any]):
+    question = serializers.CharField()
+    headline = serializers.CharField()
+    decided = serializers.BooleanField()
+    attention = serializers.BooleanField()
+    zone = serializers.CharField()
+    beliefs = serializers.DictField(child=serializers.FloatField())
+    unassigned = serializers.FloatField()
+    disagreement = serializers.CharField()
+    verdicts = VerdictSerializer(many=True)
+
+
+class ModelTrialSerializer(serializers.Serializer[Any]):
+    values = serializers.DictField(write_only=True, help_text="By name, in each parameter's unit.")
+    verdict = AnswerOfModelSerializer(read_only=True)
+    trace = serializers.DictField(read_only=True)
+
+
+class ModelKindSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    title = serializers.CharField()
+    method = serializers.CharField()
+    summary = serializers.CharField()
+    label_sources = serializers.ListField(child=serializers.CharField())
+    written_by_hand = serializers.BooleanField()
+    settings = serializers.SerializerMethodField(help_text="Each setting, with its default.")
+
+    def get_settings(self, kind: Any) -> dict[str, Any]:
+        return versions.checked_settings(kind, {})
+
+
+class ModelInputSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    unit = serializers.CharField()
+    categories = serializers.ListField(child=serializers.CharField())
+
+
+class ModelTrainingSerializer(serializers.Serializer[Any]):
+    settings = serializers.DictField(required=False)
+    seed = serializers.IntegerField(default=0)
+    held_out = serializers.FloatField(default=versions.HELD_OUT)
+
+
+class ModelChangesSerializer(serializers.Serializer[Any]):
+    changes = serializers.JSONField(help_text="As the kind of model takes them: see the manual.")
+
+
+class ModelApprovalSerializer(serializers.Serializer[Any]):
+    zone = serializers.CharField(default="notify", help_text=" or ".join(dict(MODEL_ZONES)))
+    earlier = serializers.BooleanField(default=False)
+
+
+class ModelMarksSerializer(serializers.Serializer[Any]):
+    observations = serializers.ListField(child=serializers.IntegerField(), max_length=5000)
+    grade = serializers.CharField(allow_blank=True)
+
+
+class RunToFailureSerializer(serializers.Serializer[Any]):
+    batch = serializers.CharField()
+    failed = serializers.BooleanField(default=True)
+
+
+class ModelFileSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField()
+
+
+class ModelImportSerializer(ModelFileSerializer):
+    component_type = serializers.PrimaryKeyRelatedField(
+        queryset=ComponentType.objects.all(), allow_null=True, default=None
+    )

@@ -1,0 +1,105 @@
+"""The grid as a spreadsheet with a row for each rule, and back."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import IO, Any
+
+from django.core.exceptions import ValidationError
+
+from diagnostics import units
+from diagnostics.belief_rules.rules import size_problem
+from diagnostics.readers import limits
+from diagnostics.readers.columns import split_unit
+from diagnostics.readers.results import Question, Unreadable
+from healthapp.learning.data import Input
+from healthapp.learning.kinds.belief_rules.drafting import MOST_RULES
+from healthapp.learning.kinds.belief_rules.grid import Grid, Problem
+from healthapp.spreadsheets import Sheet
+
+WEIGHT = "Rule weight"
+
+
+def sheet_of(grid: Grid, inputs: Sequence[Input], grades: Sequence[str]) -> Sheet:
+    titles = [f"{each.label} [{units.symbol(each.unit)}]".removesuffix(" []") for each in inputs]
+    rules = zip(grid.premises(), grid.cells, strict=True)
+    rows = [
+        [number, *premise, *map(_typed, cells)] for number, (premise, cells) in enumerate(rules, 1)
+    ]
+    return ["Rule", *titles, *(f"Belief in {grade}" for grade in grades), WEIGHT], rows
+
+
+def grid_from(file: IO[bytes], name: str, inputs: Sequence[Input], grades: Sequence[str]) -> Grid:
+    """Rows may come in any order. The referential values are those that the rows name."""
+    from diagnostics.readers.table import read_records
+
+    try:
+        records = read_records(file.read(limits.RECORDS_BYTES + 1), name)
+        premises = list(zip(*(_attribute(records, each) for each in inputs), strict=True))
+        places = [_place(records, f"Belief in {grade}", grade) for grade in grades]
+    except (Unreadable, Question) as error:
+        raise ValidationError({"file": str(error)}) from error
+    if not premises:
+        raise ValidationError({"file": "The table has no rules under its header."})
+    weight = records.find(WEIGHT, "weight")
+    rules: dict[tuple[Any, ...], tuple[int, list[str]]] = {}
+    for premise, row, line in zip(premises, records.rows, records.lines, strict=True):
+        if premise in rules:
+            raise ValidationError(
+                {"file": f"Lines {rules[premise][0]} and {line} are the same rule."}
+            )
+        rules[premise] = (
+            line,
+            [*(row[place] for place in places), "" if weight is None else row[weight]],
+        )
+    values = [
+        list(dict.fromkeys(axis)) if each.categories else sorted(set(axis))
+        for each, axis in zip(inputs, zip(*premises, strict=True), strict=True)
+    ]
+    if problem := size_problem([len(axis) for axis in values], MOST_RULES):
+        raise ValidationError({"file": problem})
+    for premise in product(*values):
+        if premise not in rules:
+            words = " and ".join(
+                f"{each.label} {v}" for each, v in zip(inputs, premise, strict=True)
+            )
+            raise ValidationError(
+                {"file": f"There is no rule for {words}. Each combination of values needs a row."}
+            )
+    return Grid(values, [rules[premise][1] for premise in product(*values)])
+
+
+def in_words(problem: Problem, grades: Sequence[str]) -> str:
+    cell = "" if problem.column is None else f", {[*grades, 'weight'][problem.column]}"
+    return f"Rule {problem.rule + 1}{cell}: {problem.text}"
+
+
+def _typed(cell: str) -> float | str:
+    try:
+        return float(cell)
+    except ValueError:
+        return cell
+
+
+def _place(records: Any, *names: str) -> int:
+    if (place := records.find(*names)) is None:
+        raise Unreadable(f"There is no column “{names[0]}”. Start from a downloaded spreadsheet.")
+    return int(place)
+
+
+def _attribute(records: Any, column: Input) -> list[Any]:
+    place = _place(records, column.label, column.name)
+    if column.categories:
+        known = {name.casefold(): name for name in column.categories}
+        values = [
+            known.setdefault(row[place].casefold(), row[place]) or None for row in records.rows
+        ]
+    else:
+        values = records.numbers(place)
+    if None in values:
+        raise Unreadable(f"Line {records.lines[values.index(None)]} has no {column.label}.")
+    unit = units.parse_unit(split_unit(records.header[place])[1] or "")
+    if not (unit and column.unit) or unit == column.unit:
+        return values
+    if not units.convertible(unit, column.unit):
+        raise Unreadable(f"{column.label} cannot be in {units.symbol(unit)}.")
+    return [float(f"{units.convert(value, unit, column.unit):.7g}") for value in values]

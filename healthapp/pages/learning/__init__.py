@@ -1,0 +1,1 @@
+"""Pages for defining, training, approving and reading models."""

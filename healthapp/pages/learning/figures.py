@@ -1,0 +1,99 @@
+"""A version's scores and a component's verdicts, laid out for a page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from healthapp.learning.models import Verdict, Version
+from healthapp.pages.shared import charts
+from healthapp.pages.templatetags.learning import grade_colours
+
+
+def score_context(version: Version) -> dict[str, Any]:
+    scores, context = version.scores, dict[str, Any]()
+    if confusion := scores.get("confusion"):
+        context["confusion"] = [
+            (
+                truth,
+                [
+                    _cell(version, truth, said, count)
+                    for said, count in zip([*confusion["grades"], ""], row, strict=True)
+                ],
+            )
+            for truth, row in zip(confusion["grades"], confusion["counts"], strict=True)
+        ]
+    if points := scores.get("points"):
+        context["error_plot"] = _error_plot(points, version.model.method.predicts_life)
+    return context
+
+
+def _cell(version: Version, truth: str, said: str, count: int) -> tuple[int, str]:
+    """A count, and what it means for the fleet."""
+    if not count:
+        return count, "none"
+    if truth == said:
+        return count, "right"
+    fault, called = truth in version.attention, said in version.attention
+    return count, "missed" if fault and not called else "false" if called and not fault else "wrong"
+
+
+def _error_plot(points: list[list[float]], life: bool) -> charts.Figure:
+    truth, said = zip(*points, strict=True)
+    ends = [min(*truth, *said), max(*truth, *said)]
+    what = "life left, cycles" if life else "utility"
+    return charts.figure(
+        [
+            {"x": ends, "y": ends, "mode": "lines", "line": {"color": "#8794a1", "dash": "dot"}},
+            {
+                "x": truth,
+                "y": said,
+                "name": "",
+                "mode": "markers",
+                "marker": {"size": 5, "opacity": 0.45, "color": charts.SERIES_COLOURS[0]},
+            },
+        ],
+        height=280,
+        showlegend=False,
+        xaxis={"title": {"text": f"True {what}"}},
+        yaxis={"title": {"text": f"Predicted {what}"}},
+    )
+
+
+def history(verdicts: Sequence[Verdict], version: Version) -> charts.Figure:
+    """Beliefs, or a life with its interval, from the oldest verdict to the newest."""
+    dated = all(each.observation.time for each in verdicts)
+    x = [each.observation.time if dated else each.observation.cycle for each in verdicts]
+    xaxis = {"title": {"text": "" if dated else "Cycle"}}
+    if not version.model.method.predicts_life:
+        grades = version.in_order({grade for each in verdicts for grade in each.beliefs})
+        colours = grade_colours(grades, version.attention)
+        bars = [
+            {
+                "type": "bar",
+                "x": x,
+                "y": [each.beliefs.get(grade, 0) for each in verdicts],
+                "name": grade,
+                "marker": {"color": colours[grade]},
+            }
+            for grade in reversed(grades)
+        ]
+        yaxis = {"title": {"text": "Belief"}, "tickformat": ".0%", "range": [0, 1]}
+        return charts.figure(bars, barmode="stack", bargap=0.05, xaxis=xaxis, yaxis=yaxis)
+    edge = {"x": x, "mode": "lines", "line": {"width": 0, "color": charts.SERIES_COLOURS[0]}}
+    traces = [
+        edge | {"y": [each.high for each in verdicts], "name": "At most", "showlegend": False},
+        edge
+        | {
+            "y": [each.low for each in verdicts],
+            "name": "Interval",
+            "fill": "tonexty",
+            "fillcolor": "#1f5fa826",
+        },
+        edge
+        | {
+            "y": [each.value for each in verdicts],
+            "name": "Life left",
+            "line": {"color": charts.SERIES_COLOURS[0]},
+        },
+    ]
+    horizon = charts.zone_bands({"notify": version.horizon}, {}, 0, version.horizon)
+    return charts.figure(traces, xaxis=xaxis, yaxis={"title": {"text": "Cycles"}}, shapes=horizon)

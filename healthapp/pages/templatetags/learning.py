@@ -1,0 +1,57 @@
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django import template
+from django.template.loader import select_template
+
+from healthapp.learning.verdicts import latest
+from healthapp.pages.shared.charts import ZONE_COLOURS
+from healthapp.pages.shared.tags import quantity
+
+register = template.Library()
+register.simple_tag(latest, name="opinions_on")
+
+_CALM = (ZONE_COLOURS["safe"], "#56a5d8", "#0f8b8d", "#7b4fb5")
+_WORRYING = (ZONE_COLOURS["alarm"], "#8a3b08", ZONE_COLOURS["notify"], "#b5509c")
+
+
+@register.filter
+def percent(share: float | None, decimals: int = 0) -> str:
+    return f"{share:.{decimals}%}" if isinstance(share, int | float) else "—"
+
+
+@register.simple_tag(takes_context=True)
+def reading(context: template.RequestContext, value: Any, unit: str) -> str:
+    """A number in the reader's unit, or a category as it is."""
+    return value if isinstance(value, str) else quantity(context, value, unit)
+
+
+@register.filter
+def beside(first: Iterable[Any], second: Iterable[Any]) -> list[tuple[Any, Any]]:
+    return list(zip(first, second, strict=True))
+
+
+@register.filter
+def kind_template(kind: str, suffix: str = "") -> Any:
+    """A kind's own part of a page, which it need not have."""
+    return select_template([f"learning/kinds/{kind}{suffix}.html", "learning/kinds/plain.html"])
+
+
+@register.inclusion_tag("learning/beliefs.html")
+def belief_bar(beliefs: Mapping[str, float], attention: list[str]) -> dict[str, Any]:
+    colours = grade_colours(list(beliefs), attention)
+    shares = [(grade, belief, colours[grade]) for grade, belief in beliefs.items()]
+    shares.append(("unassigned", 1 - sum(beliefs.values()), "#c5cdd6"))
+    return {"shares": [share for share in shares if share[1] >= 0.005]}
+
+
+def grade_colours(grades: list[str], attention: list[str]) -> dict[str, str]:
+    sides = (
+        ([grade for grade in grades if grade not in attention], _CALM),
+        ([grade for grade in grades if grade in attention], _WORRYING),
+    )
+    return {
+        grade: colours[place % len(colours)]
+        for side, colours in sides
+        for place, grade in enumerate(side)
+    }
