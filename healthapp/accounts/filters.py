@@ -6,7 +6,7 @@ from django_filters import rest_framework as filters
 from healthapp.accounts.models import AuditEntry, User
 
 
-class AuditFilter(filters.FilterSet):  # type: ignore[misc]
+class AuditFilter(filters.FilterSet):
     q = filters.CharFilter(label="Words", method="with_words", max_length=200)
     user = filters.ModelChoiceFilter(label="Who", queryset=User.objects.exclude(role=""))
     since = filters.DateFilter("time", "date__gte", label="From")

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from healthapp.accounts import audit
 from healthapp.accounts.logins import folded
-from healthapp.accounts.models import User
+from healthapp.accounts.models import Token, User
 from healthapp.accounts.rates import seconds_to_wait
 from healthapp.jobs.queue import enqueue
 
@@ -71,6 +71,6 @@ def reset_password(key: str, password: str) -> User:
     had_password = person.has_usable_password()
     change_password(person, password, "reset the password of")
     if had_password:  # whoever knew it may have made tokens
-        person.auth_token_set.all().delete()
+        Token.objects.filter(user=person).delete()
     clear_lockout(username=folded(person.username))
     return person

@@ -7,7 +7,7 @@ from django.db import IntegrityError, transaction
 from django.http import HttpRequest
 
 from healthapp.accounts import audit, first_admin, logins, passwords
-from healthapp.accounts.models import Role, User
+from healthapp.accounts.models import Role, Token, User
 
 _TAKEN = {"username": "That user name is taken."}
 
@@ -79,7 +79,7 @@ def edit_user(user: User, person: User, **changes: Any) -> User:
     if "is_active" in changes:
         verb = "reactivated" if changes["is_active"] else "deactivated"
         person.session_generation += 1
-        person.auth_token_set.all().delete()
+        Token.objects.filter(user=person).delete()
     before = {name: getattr(person, name) for name in changes}
     for name, value in changes.items():
         setattr(person, name, value)

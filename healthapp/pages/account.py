@@ -17,7 +17,7 @@ from healthapp.pages.logins import NewPasswordForm, password_field
 from healthapp.pages.shared.views import ConfirmPage, FormPage
 
 
-class DetailsForm(forms.ModelForm):  # type: ignore[type-arg]
+class DetailsForm(forms.ModelForm):
     current_password = password_field(
         "Current password", "off", "Only to change your email, which can reset the password."
     )

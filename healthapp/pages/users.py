@@ -83,7 +83,7 @@ class ResetLink(UserPage):
     intro = "With it they choose a new password. Hand it over yourself: no mail is sent."
 
     def person(self, form: Any) -> User:
-        return self.object  # type: ignore[no-any-return]
+        return self.object
 
     def form_valid(self, form: Any) -> HttpResponse:
         with errors_on(form):

@@ -74,7 +74,7 @@ class BoundConfirmationSerializer(ManualSerializer):
     bounds = serializers.PrimaryKeyRelatedField(queryset=in_force(), many=True, allow_empty=False)
 
 
-class BoundFilter(filters.FilterSet):  # type: ignore[misc]
+class BoundFilter(filters.FilterSet):
     component_type = filters.NumberFilter("allocation__component_type")
     parameter = filters.CharFilter("allocation__parameter__name")
 

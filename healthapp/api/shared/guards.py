@@ -23,7 +23,7 @@ def endpoint_access(view: Any) -> Access | None:
     return declared_access(getattr(view, getattr(view, "action", None) or "", None), view)
 
 
-class HashedTokenAuthentication(TokenAuthentication):  # type: ignore[misc]
+class HashedTokenAuthentication(TokenAuthentication):
     def authenticate_credentials(self, token: bytes) -> Any:
         if not token.isalnum():  # anything else would fail in decoding, or in the database
             raise AuthenticationFailed("Invalid token.")

@@ -4,6 +4,7 @@ from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
+from rest_framework.fields import ChoiceField
 
 from healthapp.accounts.rights import RIGHTS
 from healthapp.api.shared.guards import endpoint_access
@@ -20,7 +21,7 @@ _REFUSALS = {
 
 
 class Schema(AutoSchema):
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         access = endpoint_access(self.view)
         right = access.right_for(self.method) if access else None
         roles = ", ".join(role for role, rights in RIGHTS.items() if right in rights)
@@ -30,6 +31,14 @@ class Schema(AutoSchema):
     def get_auth(self) -> list[Any]:
         access = endpoint_access(self.view)
         return [{}] if access and not access.right_for(self.method) else super().get_auth()
+
+    def _map_serializer_field(self, field: Any, *arguments: Any, **options: Any) -> Any:
+        # DRF drops `allow_blank` from a read-only field, though its column may still be blank.
+        if isinstance(field, ChoiceField) and field.read_only:
+            model = getattr(getattr(field.parent, "Meta", None), "model", None)
+            columns = model._meta.fields if model else ()
+            field.allow_blank |= any(each.name == field.source and each.blank for each in columns)
+        return super()._map_serializer_field(field, *arguments, **options)
 
     def get_operation(self, *arguments: Any, **options: Any) -> dict[str, Any] | None:
         operation = super().get_operation(*arguments, **options)
@@ -42,7 +51,7 @@ class Schema(AutoSchema):
         return operation
 
 
-class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+class TokenScheme(OpenApiAuthenticationExtension):
     target_class = "healthapp.api.shared.guards.HashedTokenAuthentication"
     name = "token"
     priority = 1

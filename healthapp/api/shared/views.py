@@ -12,7 +12,7 @@ from diagnostics import units
 from healthapp.accounts.models import User
 
 
-class Endpoint(viewsets.GenericViewSet):  # type: ignore[type-arg]
+class Endpoint(viewsets.GenericViewSet):
     lookup_value_converter = "int"
 
     @property

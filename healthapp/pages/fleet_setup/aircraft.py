@@ -39,7 +39,7 @@ class NewAircraftForm(forms.Form):
         return "" if name == "-" else name
 
 
-class AircraftForm(forms.ModelForm):  # type: ignore[type-arg]
+class AircraftForm(forms.ModelForm):
     class Meta:
         model = Aircraft
         fields = ["registration", "retired"]

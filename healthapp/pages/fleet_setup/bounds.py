@@ -2,6 +2,7 @@ from functools import cached_property
 from typing import Any, cast
 
 from django import forms
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -32,8 +33,8 @@ def _listed_at(bound: Bound, component: Component | None) -> str:
 class EditBound(FormPage):
     """With a component in the address, the bound is for that component alone."""
 
-    queryset, form_class = _BOUNDS, BoundForm
-    template_name = "fleet_setup/bound_form.html"
+    queryset: QuerySet[Any] = _BOUNDS
+    form_class, template_name = BoundForm, "fleet_setup/bound_form.html"
     submit, done = "Save and assess again", "Saved. Past flights are being assessed again."
 
     @cached_property

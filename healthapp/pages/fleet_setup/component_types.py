@@ -39,7 +39,7 @@ class TypeTable(tables.Table):
         return tag("Confirmed", "good") if record.bound_count else "—"
 
 
-class TypeForm(forms.ModelForm):  # type: ignore[type-arg]
+class TypeForm(forms.ModelForm):
     class Meta:
         model = ComponentType
         fields = ["name", "code", "stale_days", "break_in_hours"]

@@ -28,7 +28,7 @@ class NewComponentForm(PlaceForm):
         self.fields["at"].help_text = "Leave blank if it has always been there."
 
 
-class ComponentForm(forms.ModelForm):  # type: ignore[type-arg]
+class ComponentForm(forms.ModelForm):
     class Meta:
         model = Component
         fields = ["name", "serial_number", "retired"]

@@ -1,7 +1,7 @@
 from typing import Any, cast
 
 from django import forms
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
@@ -30,7 +30,7 @@ def _position_field() -> forms.SlugField:
     )
 
 
-class CarrierField(forms.ModelChoiceField):  # type: ignore[type-arg]
+class CarrierField(forms.ModelChoiceField):
     def label_from_instance(self, obj: Component) -> str:
         return f"{obj} ({obj.serial_number})" if obj.serial_number else str(obj)
 
@@ -113,7 +113,8 @@ class InstallationForm(ReasonForm):
 
 @requires(Right.MANAGE_FLEET)
 class PlacePage(FormPage):
-    queryset, template_name = Component.objects.all(), "fleet_setup/installation_form.html"
+    queryset: QuerySet[Any] = Component.objects.all()
+    template_name = "fleet_setup/installation_form.html"
 
     def component(self) -> Component:
         return cast(Component, self.object)

@@ -93,7 +93,7 @@ class ListPage(Page):
         )
 
 
-class FormPage(Page, FormView):  # type: ignore[type-arg]
+class FormPage(Page, FormView):
     """A form whose `save` calls a service. If that refuses, the form comes back as it was typed."""
 
     template_name = "shared/form.html"

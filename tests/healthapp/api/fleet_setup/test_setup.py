@@ -2,6 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from healthapp.fleet.bounds import bounds_of
+from tests.conftest import ROOT
 
 
 @pytest.fixture
@@ -121,3 +122,10 @@ def test_an_exported_template_imports_under_new_names(call, manager, cht, encodi
     made = call("post", "aircraft/", 201, registration="N2TEST", template="club-172")["id"]
     bounds = call("get", f"aircraft/{made}/bounds/")["results"]
     assert {bound["name"]: bound["upper"] for bound in bounds}[cht.name] == {"auto": 481}
+
+
+def test_the_manuals_template_imports(call):
+    manual = (ROOT / "docs" / "fleet.md").read_text(encoding="utf-8")
+    text = manual.split("```toml")[1].split("```")[0]
+    assert call("post", "templates/", 201, text=text)["types"] == ["Wheel brake"]
+    assert call("get", "bounds/")["results"][0]["upper"] == {"notify": 300, "alarm": 400}

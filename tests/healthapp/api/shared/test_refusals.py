@@ -73,6 +73,11 @@ def test_a_session_changes_nothing_without_its_csrf_token(manager):
 
 def test_the_schema_is_valid_and_names_the_roles(stranger, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", file=tmp_path / "schema.yaml")
-    aircraft = stranger.api.get("/api/schema/?format=json").json()["paths"]["/api/v1/aircraft/"]
+    schema = stranger.api.get("/api/schema/?format=json").json()
+    assert (
+        ""
+        in schema["components"]["schemas"]["Component"]["properties"]["last_known_status"]["enum"]
+    )
+    aircraft = schema["paths"]["/api/v1/aircraft/"]
     assert aircraft["post"]["description"].endswith("Roles: manager, admin.")
     assert aircraft["post"]["security"] == [{"token": []}]
