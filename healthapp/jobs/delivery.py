@@ -25,7 +25,7 @@ def deliver(job_id: int, worker: str) -> None:
         if job.lost_tries:
             _execute_apart(job)
         else:
-            execute(job)
+            execute(job, shared=True)
     if settings.BROKER_URL:
         _send_what_waited_for(job)
 

@@ -72,8 +72,12 @@ class Run:
             setattr(self.job, name, value)
 
 
-def execute(job: Job, strict: bool = False) -> None:
-    """Runs a claimed job and records how it ended. If `strict`, a runner's bug is raised."""
+def execute(job: Job, strict: bool = False, shared: bool = False) -> None:
+    """Runs a claimed job and records how it ended. If `strict`, a runner's bug is raised.
+
+    In a process `shared` with other jobs, an unexpected error may be their doing, as when two
+    threads import one library at once, so the job is given another try.
+    """
     token = current_job.set(str(job))
     started = time.monotonic()
     try:
@@ -88,7 +92,7 @@ def execute(job: Job, strict: bool = False) -> None:
         if strict and not is_disk_full(error):
             raise
         logger.exception("Failed")
-        _record_error(job, error)
+        _record_error(job, error, shared)
     finally:
         current_job.reset(token)
 
@@ -104,13 +108,15 @@ def _call_runner(job: Job) -> None:
             pass
 
 
-def _record_error(job: Job, error: Exception) -> None:
+def _record_error(job: Job, error: Exception, shared: bool) -> None:
     if is_disk_full(error):
         abandon(job, current_attempt(job), Job.State.FAILED, str(StorageFull()))
     elif is_transient(error):
         if not connection.in_atomic_block:
             connection.close()
         lose(job, "the database could not be used")
+    elif shared:
+        lose(job, f"an unexpected {type(error).__name__}")
     else:
         # The error's own text may hold paths or addresses, so only the log gets it.
         message = f"An unexpected {type(error).__name__} stopped {job}. The server's log has more."

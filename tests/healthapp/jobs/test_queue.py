@@ -157,6 +157,18 @@ def test_a_failure_leaves_a_plain_message_and_no_effect(define, failures, error,
     assert not Worker.objects.exists()
 
 
+def test_an_unexpected_error_beside_other_jobs_earns_one_more_try(define):
+    @define
+    def work(run):
+        raise ImportError
+
+    job = enqueue("work")
+    execute(claim(job.pk, "w", 30), shared=True)
+    assert (fresh(job).state, fresh(job).lost_tries) == ("queued", 1)
+    execute(claim(job.pk, "w", 30))
+    assert fresh(job).state == "failed"
+
+
 def test_logs_name_the_job_and_hide_secrets(define, caplog):
     @define
     def work(run):
