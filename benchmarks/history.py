@@ -46,7 +46,9 @@ def _with_history(registration: str, flights: int, end: datetime) -> Any:
     lessons = [_lesson(aircraft, end - timedelta(hours=6 * (n + 1)), n) for n in range(SHORT)]
     _send(aircraft, {name: log for lesson in lessons for name, log in lesson.items()})
     recordings = list(Recording.objects.filter(aircraft=aircraft).values())
-    observations = list(Observation.objects.filter(recording__aircraft=aircraft).values())
+    observations: list[Any] = list(
+        Observation.objects.filter(recording__aircraft=aircraft).values()
+    )
     for copy in range(1, flights // SHORT):
         back = timedelta(hours=6 * SHORT * copy)
         made = Recording.objects.bulk_create(
@@ -111,7 +113,8 @@ def _healthy_real_logs(folder: Any) -> list[dict[str, bytes]]:
 def _healthy() -> list[Result]:
     from healthapp.fleet.aircraft import add_aircraft
 
-    real, simulated = [], []
+    real: list[bool] = []
+    simulated: list[bool] = []
     for folder, template in ("g3x-one-year", "piston"), ("g1000-cessna-172s", "cessna-172s"):
         aircraft = add_aircraft(None, f"N{len(folder)}R", template)
         real += _healthy_after_each(aircraft, _healthy_real_logs(DATA / "logs" / folder))

@@ -103,7 +103,7 @@ def _compare(reading: Reading, past: Past, regime: Regime | None, usual: Usual) 
             flight = compare_flight(reading, past, regime)
     if row and flight:
         both = [(getattr(row, one.name), getattr(flight, one.name)) for one in fields(Comparison)]
-        return Comparison(*(np.where(past.series.plain, *pair) for pair in both))  # type: ignore[arg-type]
+        return Comparison(*(np.where(past.series.plain, *pair) for pair in both))
     unknown = np.full(len(past.series), np.nan)
     # The first row is its own reference.
     first = reading.values * (0 if reading.point.kind == "row" else np.nan)
@@ -131,15 +131,13 @@ def _departures(now: Comparison, judged: Mask, usual: Usual, past: Past) -> Depa
 
 def _remember(now: Comparison, judged: Mask, past: Past, memory: dict[str, Any]) -> Array:
     """Stores the comparison in few digits, and returns the levels as they will be read back."""
-    level = robust.rounded(np.array([now.level, now.shift, now.allowed]))
-    memory["series"] = {
-        name: row if whole else row[:1]
-        for name, row, whole in zip(
-            past.series.names, level.T.tolist(), judged.tolist(), strict=True
-        )
-        if row[0] == row[0]
-    }
-    return level[0]
+    fall = past.series.setting("fall")
+    rise = now.allowed / np.where(now.shift < 0, fall, 1)
+    table = robust.rounded(np.array([now.level, now.shift, rise, rise * fall]))
+    lengths = np.where(judged, 3 + (fall != 1), 1).tolist()
+    rows = zip(past.series.names, table.T.tolist(), lengths, strict=True)
+    memory["series"] = {name: row[:length] for name, row, length in rows if row[0] == row[0]}
+    return table[0]
 
 
 def _why_not(reading: Reading, past: Past, now: Comparison, memory: dict[str, Any]) -> str:

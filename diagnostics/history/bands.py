@@ -15,17 +15,33 @@ def expected_band(points: Sequence[Point], value_name: str) -> list[Band | None]
     It is the value less its shift under like conditions, give or take what was allowed. So it
     moves with how each flight was flown, and a point lies outside it just when it had shifted.
     """
-    return [_band(point, value_name) for point in points]
+    column = value_name.partition(".")[0]
+    bands = []
+    for point in points:
+        # A cylinder is judged twice: against the others, and together with them.
+        both = [_stored(point, name) for name in (column, family_of(column))]
+        beyond = [each for each in both if len(each) > 1 and not -each[-1] <= each[1] <= each[2]]
+        bands.append(_band(point.values.get(value_name), (beyond + both)[0]))
+    return bands
 
 
-def _band(point: Point, name: str) -> Band | None:
-    value, column = point.values.get(name), name.partition(".")[0]
-    stored = point.memory.get("series", {})
-    # A cylinder is judged twice: against the others, and together with them.
-    names = name, profile_series(column), profile_series(family_of(column))
-    judged = [stored[each][1:] for each in names if len(stored.get(each, ())) > 1]
-    if not judged or not isinstance(value, int | float):
+def change(point: Point, column: str) -> tuple[float, Band | None] | None:
+    """A column's level against the reference, with the range that would have been normal."""
+    stored = _stored(point, column)
+    return (stored[0], _band(stored[0], stored)) if stored else None
+
+
+def _stored(point: Point, column: str) -> Sequence[float]:
+    series = point.memory.get("series", {})
+    return (
+        series.get(column)
+        or series.get(profile_series(column))
+        or series.get(f"{column}.cruise", ())
+    )
+
+
+def _band(value: float | str | None, stored: Sequence[float]) -> Band | None:
+    if len(stored) < 2 or not isinstance(value, int | float):
         return None
-    beyond = [(shift, allowed) for shift, allowed in judged if abs(shift) > allowed]
-    shift, allowed = (beyond or judged)[0]
-    return value - shift - allowed, value - shift + allowed
+    shift, rise, fall = stored[1], stored[2], stored[-1]
+    return value - shift - fall, value - shift + rise

@@ -97,8 +97,8 @@ def _earlier_flights(past: Past, regime: Regime | None) -> tuple[list[Reading], 
     baseline = _latest(unflagged, BASELINE_FLIGHTS)
     # An engine that touches an advisory limit on every flight would never get a baseline.
     baseline |= _latest(unchanged & ~unflagged, FEWEST - baseline.sum(axis=0))
-    used = (baseline | reference).any(axis=1)
-    return list(compress(flights, used)), baseline[used], reference[used]
+    used = np.any(baseline | reference, axis=1)
+    return list(compress(flights, used.tolist())), baseline[used], reference[used]
 
 
 def _latest(mask: Mask, most: int | Array) -> Mask:

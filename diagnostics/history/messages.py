@@ -37,7 +37,7 @@ class Change:
         return units.quantity(abs(size), units.difference_unit(self.series.parameter.unit))
 
     def finding(self, kind: Kind, rule: str, message: str, **details: object) -> Finding:
-        series = self.series
+        series, column = self.series, self.series.columns[0]
         serious = bool(series.alarm) and self.size / series.alarm >= self.floor
         return Finding(
             kind,
@@ -47,7 +47,8 @@ class Change:
             message,
             value=self.size,
             unit=units.difference_unit(series.parameter.unit),
-            causes=causes_for(series.columns[0], "high" if self.size > 0 else "low"),
+            causes=causes_for(column, "high" if self.size > 0 else "low")
+            or causes_for(column, "changed"),
             **details,  # type: ignore[arg-type]
         )
 

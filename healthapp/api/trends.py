@@ -24,7 +24,7 @@ def _band() -> serializers.ListField:
 
 class TrendQuerySerializer(serializers.Serializer[Any]):
     parameter = serializers.CharField(default="", help_text="Such as `cht` or `oil_pressure`.")
-    statistic = serializers.CharField(default="", help_text="Such as `cruise` or `max`.")
+    statistic = serializers.CharField(default="", help_text="Such as `cruise`, `max` or `change`.")
     source = serializers.CharField(default="", help_text="`log`, `table` or `capture`.")  # type: ignore[assignment]
     last = serializers.IntegerField(default=USUAL_POINTS, min_value=1, max_value=MOST_POINTS)
 

@@ -1,9 +1,10 @@
 """A component's values across its flights, with what was expected of them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from django.core.exceptions import ValidationError
 
@@ -11,10 +12,11 @@ from diagnostics.bounds import Parameter
 from diagnostics.catalogue import family
 from diagnostics.flight.key_values import STATISTICS
 from diagnostics.flight.positions import members
-from diagnostics.history.bands import Band, expected_band
-from diagnostics.history.fleet import fleet_band
+from diagnostics.history.bands import Band, change, expected_band
+from diagnostics.history.fleet import FleetSnapshot, fleet_band
 from diagnostics.history.points import Point
 from diagnostics.history.watched import column_label
+from diagnostics.units import difference_unit
 from healthapp.fleet.bounds import bounds_of
 from healthapp.fleet.component_types import parameters_of
 from healthapp.fleet.models import BaselineReset, Bound, Component
@@ -26,6 +28,13 @@ from healthapp.recordings.models import Observation
 USUAL_POINTS = 200
 MOST_POINTS = 1000
 NO_PARAMETER = Parameter("", "")
+AS_RECORDED, CHANGE = "value", "change"
+VIEWS = {
+    AS_RECORDED: "as recorded",
+    "cruise": STATISTICS["cruise"],
+    **STATISTICS,
+    CHANGE: "change under like conditions",
+}
 
 
 @dataclass(frozen=True)
@@ -112,16 +121,31 @@ def trend_of(
     chosen = allocated[_chosen("parameter", parameter, [choice.name for choice in worst_first])]
 
     own = [name.partition(".") for name in names if families[name] == chosen.name]
-    statistics = [
-        key for key in dict.fromkeys(["cruise", *STATISTICS]) if any(key == s for *_, s in own)
-    ]
-    statistic = _chosen("statistic", statistic, statistics) if statistics else ""
+    columns = members(chosen.name, {column for column, *_ in own})
+    points = {
+        each: Point(each.time, each.cycle, 0, each.values, memory=each.memory)
+        for each in observations
+    }
+    changes = [change(point, column) for point in points.values() for column in columns[:1]]
+    has = {key or AS_RECORDED for *_, key in own} | ({CHANGE} if any(changes) else set())
+    changed = list(live.filter(observation=observations[-1], kind__in=[Kind.DEVIATION, Kind.TREND]))
+    # A drift is hard to see among readings taken under differing conditions.
+    drifting = any(
+        each.kind == Kind.TREND and set(columns) & set(findings.parameters_in(each.condition))
+        for each in changed
+    )
+    statistics = [key for key in VIEWS if key in has]
+    statistic = _chosen("statistic", statistic or CHANGE * (drifting and CHANGE in has), statistics)
     fleet = latest_snapshot(component.component_type_id)
-    lines = []
-    for column in members(chosen.name, {column for column, *_ in own}):
-        name = f"{column}.{statistic}" if statistic else column
-        if points := _points(observations, name, column, zones):
-            lines.append(Line(name, column_label(column, chosen), points, fleet_band(fleet, name)))
+    lines = [_line(points, chosen, column, statistic, zones, fleet) for column in columns]
+    bounds = [
+        each for each in bounds_of(component) if each.allocation.parameter.name == chosen.name
+    ]
+    if statistic == CHANGE:
+        if chosen.name not in columns:
+            together = _line(points, chosen, chosen.name, statistic, zones, fleet)
+            lines.append(replace(together, label=f"{chosen.label} on all cylinders"))
+        chosen, bounds = replace(chosen, unit=difference_unit(chosen.unit)), []
     reasons = [c.get("reason", "") for c in observations[-1].checks if c["rule"] == "deviation"]
     return Trend(
         source=source,
@@ -129,17 +153,13 @@ def trend_of(
         parameter=chosen,
         parameters=choices,
         statistic=statistic,
-        statistics=[Choice(key, STATISTICS[key].capitalize()) for key in statistics],
-        lines=lines,
-        bounds=[
-            each for each in bounds_of(component) if each.allocation.parameter.name == chosen.name
-        ],
+        statistics=[Choice(key, VIEWS[key].capitalize()) for key in statistics],
+        lines=[line for line in lines if line.points],
+        bounds=bounds,
         resets=list(component.resets.all()),
-        findings=list(
-            live.filter(observation=observations[-1], kind__in=[Kind.DEVIATION, Kind.TREND])
-        ),
+        findings=changed,
         not_compared=next(iter(reasons), ""),
-        fleet_date=fleet["date"] if fleet else "",
+        fleet_date=fleet["date"] if fleet and any(line.fleet for line in lines) else "",
     )
 
 
@@ -164,24 +184,39 @@ def _zones(found: Sequence[tuple[int, str, str]]) -> dict[int, dict[str, str]]:
     """The worst zone of each column, by observation."""
     zones: dict[int, dict[str, str]] = defaultdict(dict)
     for observation, condition, zone in sorted(found, key=lambda row: findings.severity(row[2])):
-        zones[observation] |= dict.fromkeys(findings.parameters_in(condition), zone)
+        columns = findings.parameters_in(condition)
+        if len(columns) > 2:
+            columns.append(family(columns[0]))
+        zones[observation] |= dict.fromkeys(columns, zone)
     return zones
 
 
-def _points(
-    observations: Sequence[Observation], name: str, column: str, zones: dict[int, dict[str, str]]
-) -> list[TrendPoint]:
-    known = [each for each in observations if isinstance(each.values.get(name), int | float)]
-    plain = [Point(each.time, each.cycle, 0, each.values, memory=each.memory) for each in known]
-    return [
+def _line(
+    points: dict[Observation, Point],
+    parameter: Parameter,
+    column: str,
+    statistic: str,
+    zones: dict[int, dict[str, str]],
+    fleet: FleetSnapshot | None,
+) -> Line:
+    name = column if statistic == AS_RECORDED else f"{column}.{statistic}"
+    plotted: Iterable[tuple[Any, Band | None]]
+    if statistic == CHANGE:
+        plotted = [change(point, column) or (None, None) for point in points.values()]
+    else:
+        values = [point.values.get(name) for point in points.values()]
+        plotted = zip(values, expected_band(list(points.values()), name), strict=True)
+    drawn = [
         TrendPoint(
             each.pk,
             each.recording_id,
             each.time,
             each.cycle,
-            each.values[name],
+            value,
             band,
             zones[each.pk].get(column, "safe"),
         )
-        for each, band in zip(known, expected_band(plain, name), strict=True)
+        for each, (value, band) in zip(points, plotted, strict=True)
+        if isinstance(value, int | float)
     ]
+    return Line(name, column_label(column, parameter), drawn, fleet_band(fleet, name))

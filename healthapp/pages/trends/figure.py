@@ -46,6 +46,7 @@ def trend_figure(
         height=height,
         shapes=marks,
         showlegend=True,
+        margin={"l": 8, "r": 8, "t": 24, "b": 8},
         hovermode="closest",
         xaxis={"title": {"text": axis}},
         yaxis={"title": {"text": units.symbol(unit)}, "range": [low, high]},
@@ -67,11 +68,9 @@ def _all_edges(trend: Trend) -> list[tuple[float, str, str]]:
 
 def _extent(trend: Trend, line: Line) -> Band:
     values = [point.value for point in line.points]
-    spread = max(values) - min(values)
-    bands = [end for point in line.points for end in point.expected or ()]
     # The first bands of a table are wide, while its scatter is still unknown.
-    widest = 2 * max(spread, (bands[-1] - bands[-2]) / 2 if bands else 0)
-    values += [end for end in bands if min(values) - widest <= end <= max(values) + widest]
+    settled = line.points[len(line.points) // 3 :]
+    values += [end for point in settled for end in point.expected or ()]
     low, high = min(values), max(values)
     reach = NEAR * (high - low)
     edges = [edge for edge, *_ in _all_edges(trend) if low - reach < edge < high + reach]
@@ -163,7 +162,7 @@ def _mark(text: str, colour: str, dash: str, label: Shape, **ends: Any) -> Shape
 
 def _edges(trend: Trend, shown: Callable[[float], float], low: float, high: float) -> list[Shape]:
     edges = {shown(edge): (zone, name) for edge, zone, name in _all_edges(trend)}
-    label = {"textposition": "start", "yanchor": "bottom"}
+    label = {"textposition": "end", "yanchor": "bottom"}
     return [
         _mark(name, charts.ZONE_COLOURS[zone], "dash", label, xref="paper", x0=0, x1=1, y0=y, y1=y)
         for y, (zone, name) in edges.items()
@@ -173,7 +172,7 @@ def _edges(trend: Trend, shown: Callable[[float], float], low: float, high: floa
 
 def _maintenance(resets: Sequence[BaselineReset], line: Line, places: list[Any]) -> list[Shape]:
     column = line.name.partition(".")[0]
-    label = {"textposition": "end", "textangle": 0, "xanchor": "right", "yanchor": "top"}
+    label = {"textposition": "start", "textangle": 0, "xanchor": "right", "yanchor": "bottom"}
     marks = []
     for reset in resets:
         at: Any = reset.time if isinstance(places[0], datetime) else reset.cycle

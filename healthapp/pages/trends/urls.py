@@ -53,9 +53,11 @@ class ResetForm(forms.Form):
             ),
         ],
     )
-    time = forms.DateTimeField(label="From (UTC)", required=False, help_text="Leave blank for now.")
+    time = forms.DateTimeField(
+        label="From (UTC)", required=False, help_text="If blank, from this moment."
+    )
     cycle = forms.IntegerField(
-        label="After cycle", required=False, min_value=0, help_text="Leave blank for the latest."
+        label="After cycle", required=False, min_value=0, help_text="If blank, the latest."
     )
     parameters = forms.MultipleChoiceField(
         label="Only these parameters",

@@ -107,3 +107,12 @@ def test_a_point_opens_its_flight(page, log_in, analyst, hot_engine, assert_acce
     page.wait_for_url(
         "**" + reverse("recording-detail", args=[hot_engine.observations.last().recording_id])
     )
+
+
+def test_a_lasting_change_opens_on_its_size_under_like_conditions(analyst, hot_engine, fly):
+    for day in range(4, 8):
+        fly(day, HOT)
+    trend = analyst.api.get(url("api:components-trend", hot_engine)).json()
+    assert (trend["statistic"], trend["unit"], trend["bounds"]) == ("change", "delta_degF", [])
+    latest = [line["points"][-1]["value"] for line in trend["lines"]]
+    assert latest == pytest.approx([0, 0, 40, 0, 0], abs=12)
