@@ -19,7 +19,11 @@ from diagnostics.samples import Samples
 
 # By the family that it reads: each pattern's rule, its finder, and what it needs.
 PATTERNS = {
-    "egt": (valve.RULE, valve.find_valve_oscillation, "three EGTs and five minutes at power"),
+    "egt": (
+        valve.RULE,
+        valve.find_valve_oscillation,
+        "three EGTs, sampled every 12 s or less, and five minutes at power",
+    ),
     "oil_pressure": (oil.RULE, oil.find_oil_pressure_loss, "oil pressure at power"),
     "voltage": (charging.RULE, charging.find_charging_dropout, "a bus voltage in flight"),
 }
@@ -55,9 +59,9 @@ def _assess(
     limits = [finding for findings, _ in verdicts for finding in findings]
     judged = {name for each in parameters for line in seen.series(each) for name in line.about}
     patterns, pattern_checks = _patterns(seen, judged)
-    sensors = messages.sensor_findings(
-        seen, judged, {name for each in limits for name in each.parameters}
-    )
+    explained = {name for each in limits for name in each.parameters}
+    explained |= {f"cht{number}" for number in _dead_cylinders(limits)}
+    sensors = messages.sensor_findings(seen, judged, explained)
     hours, cycles = usage(recording, position)
     return FlightAssessment(
         findings=_without_echoes(limits + patterns + sensors),
@@ -95,9 +99,8 @@ def _sensor_checks(seen: View, judged: set[str]) -> list[Check]:
 
 def _without_echoes(findings: list[Finding]) -> list[Finding]:
     """Leaves out what only repeats a graver finding: a dead cylinder is also cold and unsteady."""
-    grave = [each for each in findings if each.kind == "limit" and each.zone != "notify"]
-    dead = {each.parameters[0].removeprefix("egt") for each in grave if _is_cold(each, "egt")}
-    starved = any(each.parameters == ("oil_pressure",) for each in grave)
+    dead = _dead_cylinders(findings)
+    starved = any(each.parameters == ("oil_pressure",) for each in _grave(findings))
 
     def is_echo(finding: Finding) -> bool:
         name = finding.parameters[0]
@@ -108,6 +111,15 @@ def _without_echoes(findings: list[Finding]) -> list[Finding]:
         return finding.rule == valve.RULE and name.removeprefix("egt") in dead
 
     return [finding for finding in findings if not is_echo(finding)]
+
+
+def _grave(findings: list[Finding]) -> list[Finding]:
+    return [each for each in findings if each.kind == "limit" and each.zone != "notify"]
+
+
+def _dead_cylinders(findings: list[Finding]) -> set[str]:
+    cold = (each for each in _grave(findings) if _is_cold(each, "egt"))
+    return {each.parameters[0].removeprefix("egt") for each in cold}
 
 
 def _is_cold(finding: Finding, family: str) -> bool:

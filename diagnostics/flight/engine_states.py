@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from diagnostics.flight.clock import Clock, Mask, Values, cover, quantile
+from diagnostics.flight.phases import FLYING_KNOTS
 from diagnostics.flight.positions import members
 
 START_SECONDS = 30.0  # the time that engine makers allow for oil pressure to come up
@@ -19,6 +20,7 @@ RUNNING_ABOVE = {
     "rpm": 400.0,
     "np": 400.0,
     "fuel_flow": 0.3,
+    "fuel_mass_flow": 2.0,
     "exhaust": 600.0,
     "itt": 600.0,
     "oil_pressure": 10.0,
@@ -85,7 +87,7 @@ def build_states(
 
 def _signals(columns: Mapping[str, Values]) -> dict[str, Values]:
     """The columns that witness power. One that never leaves zero has no sensor behind it."""
-    wanted = (*RUNNING_ABOVE, "manifold_pressure", "torque", "torque_percent")
+    wanted = (*RUNNING_ABOVE, "manifold_pressure", "torque", "torque_percent", "airspeed")
     signals = {name: columns[name] for name in wanted if name in columns}
     if exhausts := members("egt", columns):
         signals["exhaust"] = np.fmax.reduce([columns[name] for name in exhausts])
@@ -100,6 +102,9 @@ def _turning(clock: Clock, signals: Mapping[str, Values]) -> Mask:
     for name, floor in RUNNING_ABOVE.items():
         if name in signals and undecided.any():
             turning |= undecided & (signals[name] > floor)
+            if name == "oil_pressure" and "airspeed" in signals:
+                # As the only witness, lost oil pressure must not pass for a shutdown.
+                turning |= undecided & (signals["airspeed"] > FLYING_KNOTS)
             undecided &= np.isnan(signals[name])
     return turning
 

@@ -44,15 +44,16 @@ def finding(
         message = f"{subject(bound, line)} was {named}{span}, in the {found.zone} zone."
     else:
         message = _passed(bound, line, side, found, value, span)
-    if side == "low" and _is_not_firing(view, bound, line, value):
+    not_firing = side == "low" and _is_not_firing(bound, line, value)
+    if not_firing:
         message = _not_firing(view, about[0], found.worst, message)
         causes = causes_for(about[0], "not_firing")
     if (count := sum(found.counts.values())) > 1:
         total = duration(sum(found.seconds.values()))
         message += f" It left the safe zone {count:,} times, for {total} in all."
-    if _in_doubt(view, about, found.worst):
+    if not not_firing and _in_doubt(view, about, found.worst):
         message += (
-            " The change was abrupt, so the probe or its wiring may be at fault instead. "
+            " The reading changed abruptly or stood still, so the probe may be at fault instead. "
             "The log cannot tell which: treat it as real until the probe is proved bad."
         )
         causes += causes_for(about[0], "sensor")[:1]
@@ -103,7 +104,7 @@ def _about(view: View, bound: Bound, line: Series, peak: int) -> tuple[str, ...]
     )
 
 
-def _is_not_firing(view: View, bound: Bound, line: Series, value: float) -> bool:
+def _is_not_firing(bound: Bound, line: Series, value: float) -> bool:
     degrees = value * 1.8 if bound.parameter.unit == "delta_degC" else value
     return (
         bound.parameter.derivation == "sibling_difference"

@@ -107,15 +107,14 @@ def _at_bottom(clock: Clock, altitude: Values, start: int, end: int) -> bool:
 def _by_power(clock: Clock, engines: Mapping[str, Mask]) -> Mask:
     """From the first long spell of high power to the last of any power. A run-up is shorter."""
     airborne = np.zeros(len(clock), dtype=bool)
-    starts, ends = clock.stretches(engines["at_power"], bridge=300.0, least=180.0)
+    at_power = engines["at_power"]
+    climbs, _ = clock.stretches(engines["high_power"], bridge=6.0, least=30.0)
+    starts, ends = clock.stretches(at_power, bridge=300.0, least=180.0)
     for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-        high = cover(len(clock), np.array([start]), np.array([end])) & engines["high_power"]
-        climbs, _ = clock.stretches(high, bridge=6.0, least=30.0)
-        if (
-            len(climbs)
-            and clock.seconds(engines["at_power"] & (clock.time >= clock.time[climbs[0]])) >= 150
-        ):
-            airborne[climbs[0] : end] = True
+        first = climbs.searchsorted(start)
+        if first < len(climbs) and climbs[first] < end:
+            flown = slice(climbs[first], end)
+            airborne[flown] = clock.durations[flown][at_power[flown]].sum() >= 150
     return airborne
 
 

@@ -2,27 +2,18 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
+
+from diagnostics.catalogue import names_in
 
 ELECTRICAL = "electrical"
-AIRCRAFT_COLUMNS = frozenset(
-    {
-        "airspeed",
-        "ground_speed",
-        "altitude",
-        "vertical_speed",
-        "outside_air_temperature",
-        "normal_acceleration",
-        "lateral_acceleration",
-        "pitch",
-        "roll",
-    }
-)
 
 
 def is_engine(position: str) -> bool:
     return position.startswith("engine") and position[6:].isdigit()
 
 
+@lru_cache(maxsize=4096)
 def local_name(position: str, column: str) -> str | None:
     """The position's own name for a column, or None where it belongs to another position."""
     owner, dot, name = column.partition(".")
@@ -39,7 +30,7 @@ def full_name(position: str, name: str, columns: Iterable[str] = ()) -> str:
     """The column behind a local name. Give `columns` to place a user's own parameters too."""
     if matches := [column for column in columns if local_name(position, column) == name]:
         return max(matches, key=len)
-    if name in AIRCRAFT_COLUMNS:
+    if name in names_in("aircraft"):
         return name
     if position == ELECTRICAL and (bus := re.fullmatch(r"(\D+)(\d+)", name)):
         return f"bus{bus[2]}.{bus[1]}"

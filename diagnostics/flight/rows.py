@@ -16,7 +16,6 @@ from diagnostics.flight.view import View
 # Readings are written down in steady flight. Which phase it was stays unknown.
 _HOLD = ("running", "settled", "at_power", "steady", "airborne")
 _DO_NOT_HOLD = ("starting", "stopping", "on_ground", "manoeuvring")
-_CLOCK_TIME = (0.0,)
 
 
 def assess_row(
@@ -25,21 +24,24 @@ def assess_row(
     """Values are in each parameter's unit. A row has no duration, so one reading is enough."""
     if not bounds:
         return [], []
-    words = {name: [value] for name, value in values.items() if isinstance(value, str) and value}
     numbers = {
         name: value
         for name, value in values.items()
         if not isinstance(value, str) and np.isfinite(value)
     }
     by_name = {parameter.name: parameter for parameter in parameters}
-    categories = {name: word for name, word in words.items() if _is_category(by_name, name)}
+    categories = {
+        name: [value.strip()]
+        for name, value in values.items()
+        if isinstance(value, str) and _is_category(by_name.get(name), value)
+    }
     columns = {
         name: np.array([value], dtype=np.float32)
         for name, value in (numbers | dict.fromkeys(categories, 0.0)).items()
     }
     states = {word: np.array([word in _HOLD]) for word in _HOLD + _DO_NOT_HOLD}
     seen = View(
-        clock=Clock(np.array(_CLOCK_TIME)),
+        clock=Clock(np.zeros(1)),
         columns=columns,
         units={},
         states=states | system_states(columns, 1) | build_states(columns, 1),
@@ -50,6 +52,7 @@ def assess_row(
     return [found for findings, _ in verdicts for found in findings], [c for _, c in verdicts]
 
 
-def _is_category(parameters: Mapping[str, Parameter], name: str) -> bool:
-    """A word where a number belongs is no reading."""
-    return name in parameters and bool(parameters[name].categories)
+def _is_category(parameter: Parameter | None, word: str) -> bool:
+    """Any other word is no reading, and must not pass as a safe one."""
+    known = parameter.categories if parameter else ()
+    return word.strip().casefold() in (category.casefold() for category in known)

@@ -24,6 +24,8 @@ PERIODS = 1 / np.linspace(1 / 100, 1 / 30, 22)
 LEAST_AMPLITUDE = 14.0  # °F either way
 LEAST_SHARE = 0.7  # of what siblings and fuel flow leave unexplained
 LEAST_COVER = 0.6  # of a window at power
+LEAST_WINDOWS = 3
+CONVINCING = 480.0  # seconds; the pilot's hand can keep time for less
 MISFIRE = 300.0  # °F below the siblings
 _BLOCK = 512  # windows at a time, which bounds the memory
 
@@ -34,6 +36,8 @@ def find_valve_oscillation(view: View) -> list[Finding] | None:
     """None where there are not three EGTs with a few minutes at power."""
     names = view.family("egt")
     at_power = view.state("at_power")
+    if view.clock.interval > 2 * STEP:
+        return None
     if len(names) < 3 or view.clock.seconds(at_power) < WINDOW * STEP * LEAST_COVER:
         return None
     first = int(at_power.argmax())
@@ -43,8 +47,12 @@ def find_valve_oscillation(view: View) -> list[Finding] | None:
         return None
     at = elapsed.searchsorted(steps, side="right") - 1
     rows = np.array([view.columns[name][at] for name in names])
-    apart = sibling_difference(rows)
-    usable = at_power[at] & (np.abs(apart) < MISFIRE)
+    usable = at_power[at] & (np.abs(sibling_difference(rows)) < MISFIRE)
+    # The others' mean, because their median may well be the swinging cylinder itself.
+    firing = np.where(usable, rows, 0)
+    others = usable.sum(axis=0, dtype=np.float32) - 1
+    apart = rows - (firing.sum(axis=0) - firing) / np.maximum(others, 1)
+    usable &= others >= 2
     flow = view.columns["fuel_flow"][at] if "fuel_flow" in view.columns else np.zeros(len(at))
     series = (apart, rows - apart, np.broadcast_to(flow, rows.shape), usable)
     windows = [sliding_window_view(each, WINDOW, axis=1)[:, ::HOP] for each in series]
@@ -54,10 +62,10 @@ def find_valve_oscillation(view: View) -> list[Finding] | None:
     ]
     amplitude, share, period = np.concatenate(blocks, axis=2)
     swinging = (amplitude >= LEAST_AMPLITUDE) & (share >= LEAST_SHARE)
-    # One cylinder's swing shows faintly in the others' differences, through their median.
+    # One cylinder's swing shows faintly in the others' differences, through their mean.
     swinging &= amplitude >= 0.7 * (amplitude * swinging).max(axis=0)
     findings = []
-    for row in (swinging.sum(axis=1) >= 2).nonzero()[0]:
+    for row in (swinging.sum(axis=1) >= LEAST_WINDOWS).nonzero()[0]:
         starts = swinging[row].nonzero()[0] * HOP
         seconds = STEP * cover(len(at), starts, starts + WINDOW).sum()
         swing, cycle = (float(np.median(each[row, swinging[row]])) for each in (amplitude, period))
@@ -104,13 +112,14 @@ def _finding(name: str, swing: float, period: float, offset: float, seconds: flo
         zone="notify",
         parameters=(name,),
         message=(
-            f"{label(name)} swung {quantity(swing, 'delta_degF')} either way, regularly about every "
-            f"{period:.0f} s, for {duration(seconds)}. The other cylinders and the fuel flow do not "
-            "explain it. This is how a failing exhaust valve first shows."
+            f"{label(name)} swung {quantity(swing, 'delta_degF')} either way, regularly "
+            f"about every {period:.0f} s, for {duration(seconds)}. The other cylinders and the "
+            "fuel flow do not explain it. This is how a failing exhaust valve first shows."
         ),
         offset=float(offset),
         seconds=float(seconds),
         value=swing,
         unit="delta_degF",
         causes=causes_for(name, "oscillation"),
+        must_repeat=bool(seconds < CONVINCING),
     )

@@ -14,7 +14,10 @@ OPEN_DEGREES = 35.0  # an open circuit reads 0 °F, 0 °C or less
 BLINK_SECONDS = 8.0  # too short for a probe to cool, or for a pump to lose and regain its prime
 SHORTEST_REPORTED = 3.0
 SHORTEST_MISSING = 10.0
-COOLING_DEGREES = 15.0
+COOLING_PER_SECOND = 0.25
+COOLING_DEGREES = (15.0, 60.0)
+SWITCHED_PSI = 25.0
+RUNS_DRY_SECONDS = 600.0  # longer than an engine lasts without oil
 COLD_HEAD_DEGREES = 100.0
 
 
@@ -60,44 +63,47 @@ def exhaust_dropouts(
     compared = head is not None and len(heads) >= 3
     if compared:
         head = sibling_difference(np.array([columns[each] for each in heads]))[heads.index(own)]
-    probe_fault = np.zeros(len(clock), dtype=bool)
+    probe_fault, unwitnessed = np.zeros((2, len(clock)), dtype=bool)
     starts, ends = runs(floor)
     for start, end, seconds in zip(starts, ends, clock.lengths(starts, ends), strict=True):
         if seconds <= BLINK_SECONDS or not watched[start:end].any():
             probe_fault[start:end] = True
-        elif head is not None:
-            probe_fault[start:end] = _stays_warm(head, start, end, compared)
-    undecided = floor & ~probe_fault
-    doubts = dropout(clock, name, floor & probe_fault, watched)
-    return doubts + dropout(clock, name, undecided, watched, masked=False)
+        elif head is None or np.isnan(head[start:end]).mean() > 0.5:
+            unwitnessed[start:end] = True
+        else:
+            probe_fault[start:end] = _stays_warm(head[max(start - 1, 0) : end], seconds, compared)
+    doubts = dropout(clock, name, probe_fault, watched)
+    return doubts + dropout(clock, name, unwitnessed, watched, masked=False)
 
 
-def _stays_warm(head: Values, start: int, end: int, compared: bool) -> bool:
-    """`head` is the CHT, or its difference from its siblings' where `compared`."""
-    during = head[start:end]
-    if np.isnan(during).mean() > 0.5:
-        return False
-    lowest = quantile(during, 0.1)
+def _stays_warm(head: Values, seconds: float, compared: bool) -> bool:
+    """`head` is the CHT, or its difference from its siblings', from just before the dropout."""
+    lowest = quantile(head, 0.1)
     if compared and lowest < -COLD_HEAD_DEGREES:
         return False
-    fall = quantile(head[max(start - 10, 0) : start + 1]) - lowest
     # Over many minutes a healthy head wanders with power, and a dead one cools far more.
-    return bool(fall < (COOLING_DEGREES if end - start < 120 else 4 * COOLING_DEGREES))
+    allowed = np.clip(COOLING_PER_SECOND * seconds, *COOLING_DEGREES)
+    return bool(head[head == head][0] - lowest < allowed)
 
 
-def pressure_dropouts(clock: Clock, name: str, values: Values, watched: Mask) -> list[Doubt]:
-    """Oil pressure that switches to nothing and back. Only a blink is put down to the sender."""
+def pressure_dropouts(
+    clock: Clock, name: str, values: Values, watched: Mask, manoeuvring: Mask
+) -> list[Doubt]:
+    """Oil pressure that switches to nothing, and comes back or does the engine no harm.
+
+    Only a blink is put down to the sender. Anything longer is judged as well.
+    """
     starts, ends = runs((values < 2) & watched)
-    inner = (starts > 0) & (ends < len(clock))
-    starts, ends = starts[inner], ends[inner]
-    switched = (values[starts - 1] > 25) & (values[ends] > 25)
-    blink = clock.lengths(starts, ends) <= BLINK_SECONDS
-    doubts = []
-    for chosen, masked in ((switched & blink, True), (switched & ~blink, False)):
-        doubts += dropout(
-            clock, name, cover(len(clock), starts[chosen], ends[chosen]), watched, masked
-        )
-    return doubts
+    if not len(starts):
+        return []
+    seconds = clock.lengths(starts, ends)
+    fell = values[np.maximum(starts - 1, 0)] > SWITCHED_PSI
+    returned = values[np.minimum(ends, len(clock) - 1)] > SWITCHED_PSI
+    blink = fell & returned & (seconds <= BLINK_SECONDS) & ~manoeuvring[starts]
+    lasting = fell & (seconds > BLINK_SECONDS) & (returned | (seconds > RUNS_DRY_SECONDS))
+    doubts = dropout(clock, name, cover(len(clock), starts[blink], ends[blink]), watched)
+    where = cover(len(clock), starts[lasting], ends[lasting])
+    return doubts + dropout(clock, name, where, watched, masked=False)
 
 
 def stuck(
@@ -112,11 +118,10 @@ def stuck(
         return []
     family, change = probe.follows
     others = [columns[other] for other in members(family, columns) if other != name]
-    doubts = []
+    frozen = np.zeros(len(clock), dtype=bool)
     for start, end in zip(starts.tolist(), (ends + 1).tolist(), strict=True):
         moved = [quantile(o[start:end], 0.98) - quantile(o[start:end], 0.02) for o in others]
-        if quantile(np.array(moved, dtype=float)) > change:
-            where = cover(len(clock), np.array([start]), np.array([end]))
-            harmless = bool(probe.harmless[0] <= values[start] <= probe.harmless[1])
-            doubts.append(Doubt(name, "stuck", where, masked=harmless))
-    return doubts
+        frozen[start:end] = quantile(np.array(moved, dtype=float)) > change
+    harmless = (values >= probe.harmless[0]) & (values <= probe.harmless[1])
+    parts = ((frozen & harmless, True), (frozen & ~harmless, False))
+    return [Doubt(name, "stuck", where, masked) for where, masked in parts if where.any()]

@@ -11,9 +11,9 @@ from diagnostics.flight.screening.doubts import Doubt, Screened
 from diagnostics.flight.screening.jumps import screen_jumps
 from diagnostics.flight.screening.probes import PROBES, Probe
 
-# A reading below the first number is contradicted when its witnesses are all above theirs.
+# A reading below the first number is contradicted when two witnesses are above theirs.
 CONTRADICTED = {
-    "rpm": (100.0, {"oil_pressure": 20.0, "fuel_flow": 1.0, "egt": 900.0}),
+    "rpm": (100.0, {"oil_pressure": 20.0, "fuel_flow": 1.0, "egt": 900.0, "power": 3.0}),
     "fuel_flow": (0.05, {"rpm": 1700.0, "egt": 1100.0}),
     "manifold_pressure": (2.0, {"rpm": 1700.0, "egt": 1100.0}),
 }
@@ -33,7 +33,7 @@ def screen_power(clock: Clock, columns: Mapping[str, Values]) -> Screened:
         ]
         if len(agree) < 2:
             continue
-        where = clock.tidy(np.logical_and.reduce([low, *agree]), least=CONTRADICTED_SECONDS)
+        where = clock.tidy(low & (np.sum(agree, axis=0) >= 2), least=CONTRADICTED_SECONDS)
         if where.any() and (columns[name] >= floor).any():
             screened.add([Doubt(name, "contradicted", where)])
         elif where.any():
@@ -50,6 +50,9 @@ def screen_probes(clock: Clock, screened: Screened, states: Mapping[str, Mask]) 
         return
     recorded = np.logical_or.reduce([columns[name] == columns[name] for name in names])
     watched = states.get("settled", recorded) & recorded
+    for name in CONTRADICTED:
+        if name in columns and not any(doubt.column == name for doubt in screened.doubts):
+            screened.add(dropouts.missing(clock, name, columns[name], watched))
     for name in names:
         probe = PROBES[family_of(name)]
         if _not_fitted(name, columns, watched):
@@ -83,8 +86,8 @@ def _screen_floor(
     if (beyond := values > probe.ceiling).any():
         screened.add([Doubt(name, "jumps", beyond, reported=bool((beyond & watched).any()))])
     if name == "oil_pressure":
-        upright = watched & ~states["manoeuvring"]
-        screened.add(dropouts.pressure_dropouts(clock, name, values, upright))
+        manoeuvring = states["manoeuvring"]
+        screened.add(dropouts.pressure_dropouts(clock, name, values, watched, manoeuvring))
         return np.zeros(len(clock), dtype=bool)
     floor = dropouts.open_circuit(clock, values, watched)
     if floor.any() and family_of(name) == "egt":

@@ -7,7 +7,7 @@ however it was reached, so it is judged, and a finding on it says that the probe
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from diagnostics.flight.clock import Clock, Indices, Mask, Values, cover, runs
+from diagnostics.flight.clock import Clock, Indices, Mask, Values, cover, quantile, runs
 from diagnostics.flight.screening.doubts import Doubt
 from diagnostics.flight.screening.probes import Probe
 
@@ -56,9 +56,11 @@ def screen_jumps(
 def _spikes(clock: Clock, values: Values, probe: Probe, jumps: Indices) -> Mask:
     """Samples near a jump that stand off the running median, which keeps steps and ramps."""
     near = clock.around(jumps, probe.spike_seconds, 2 * probe.spike_seconds).nonzero()[0]
-    apart = values[near] - _running_median(clock, values, near, probe.spike_seconds)
+    middle = _running_median(clock, values, near, probe.spike_seconds)
+    apart = values[near] - middle
+    tolerance = np.where(middle > probe.overheated, 5 * probe.tolerance, probe.tolerance)
     bad = np.zeros(len(clock), dtype=bool)
-    bad[near] = (apart if probe.falls_at_once else np.abs(apart)) > probe.tolerance
+    bad[near] = (apart if probe.falls_at_once else np.abs(apart)) > tolerance
     if not probe.has_mass or not bad.any():
         return bad
     # Between the spikes of a short burst, a reading that never comes to rest is no better.
@@ -67,11 +69,13 @@ def _spikes(clock: Clock, values: Values, probe: Probe, jumps: Indices) -> Mask:
     starts, ends = clock.stretches(bad | restless, bridge=4.0)
     spiked = np.logical_or.reduceat(bad, starts)
     burst = spiked & (clock.lengths(starts, ends) <= LONGEST_UNREST)
-    # A ramp or a step is restless too, but it does not turn back time after time.
+    # A ramp or a step is restless too, but it does not turn back time after time. Nor is a
+    # burst dismissed that centres on an overheat.
     rising = np.diff(values, prepend=values[:1]) > 0
     for start, end in zip(starts[burst].tolist(), ends[burst].tolist(), strict=True):
         small = restless[start:end] & (moves[start:end] < probe.step)
-        if np.count_nonzero(np.diff(rising[start:end][small])) >= 4:
+        lifted = quantile(values[start:end]) > probe.overheated
+        if np.count_nonzero(np.diff(rising[start:end][small])) >= 4 and not lifted:
             bad[start:end] = True
     return bad
 

@@ -11,6 +11,7 @@ class Probe:
     spike_seconds: float  # no real excursion that begins with a jump is over this soon
     tolerance: float  # how far from its surroundings a sample near a jump may be
     ceiling: float = inf  # only a broken circuit reads higher
+    overheated: float = inf  # a noisy reading that centres above this is still believed
     has_mass: bool = False  # it follows metal or oil, which neither heats nor cools at once
     falls_at_once: bool = False  # a sudden fall may be real
     stuck_seconds: float = inf
@@ -21,9 +22,10 @@ class Probe:
 _LIQUID = Probe(
     step=10,
     rate=2,
-    spike_seconds=40,
+    spike_seconds=30,
     tolerance=8,
     ceiling=500,
+    overheated=255,
     has_mass=True,
     stuck_seconds=1200,
     follows=("cht", 80),
@@ -47,6 +49,7 @@ PROBES = {
         spike_seconds=25,
         tolerance=12,
         ceiling=900,
+        overheated=450,
         has_mass=True,
         stuck_seconds=300,
         follows=("cht", 30),

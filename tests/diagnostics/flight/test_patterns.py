@@ -1,0 +1,43 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.diagnostics.flight.aircraft import changed, findings, flight, samples_of
+
+pytestmark = pytest.mark.parametrize("every", [1, 6])
+
+
+@pytest.mark.parametrize("period", [40, 60, 90])
+def test_a_valves_swing_is_found_with_its_size(every, period):
+    samples = flight(every)
+    swing = 30 * np.sin(2 * np.pi * samples.time / period)
+    (found,) = findings(changed(samples, egt3=samples.columns["engine1.egt3"] + swing))
+    assert (found.kind, found.rule, found.parameters) == ("deviation", "egt_oscillation", ("egt3",))
+    assert found.value == pytest.approx(30, abs=5)
+    assert not found.must_repeat
+
+
+def test_a_swing_of_every_cylinder_is_the_pilots(every):
+    samples = flight(every)
+    swing = 30 * np.sin(2 * np.pi * samples.time / 60)
+    columns = {f"egt{n}": samples.columns[f"engine1.egt{n}"] + swing * n / 3 for n in range(1, 7)}
+    assert not findings(changed(samples, **columns))
+
+
+@pytest.mark.parametrize(("seconds", "rules"), [(120, ["charging_dropout"]), (7, [])])
+@pytest.mark.parametrize("scale", [1, 2])
+def test_a_charging_dropout_but_not_a_passing_load(every, seconds, rules, scale):
+    samples = flight(every)
+    volts = np.where((samples.time >= 1000) & (samples.time < 1000 + seconds), 12.6, 14.1) * scale
+    columns = {name: v for name, v in samples.columns.items() if not name.startswith("bus")}
+    samples = replace(samples, columns=columns | {"bus1.voltage": volts.astype(np.float32)})
+    assert [f.rule for f in findings(samples, position="electrical")] == rules
+
+
+@pytest.mark.parametrize(("seconds", "zones"), [(300, ["alarm"]), (6, [])])
+def test_half_the_oil_pressure_is_an_alarm_inside_wide_limits(every, seconds, zones):
+    time = np.arange(0, 1800, every)
+    pressure = np.where((time >= 900) & (time < 900 + seconds), 42, 80)
+    samples = samples_of(time, rpm=2400, airspeed=120, oil_pressure=pressure)
+    assert [f.zone for f in findings(samples)] == zones
