@@ -1,6 +1,7 @@
 """The entry point of workers and the scheduler: `celery --app healthapp.celery`."""
 
 import os
+import time
 from typing import Any
 
 import django
@@ -29,7 +30,8 @@ def run_job(task: Any, job_id: int) -> None:
         deliver(job_id, task.request.hostname)
 
     try:
-        attempt(delivery)
+        if not attempt(delivery):
+            time.sleep(1)  # The job will be sent again, and a full disk must not make that a spin.
     finally:
         feeder.handled(job_id)
 

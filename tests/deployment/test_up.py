@@ -123,3 +123,15 @@ def test_an_older_store_is_copied_first_and_a_newer_one_is_refused(make_server):
     refusal = server.run("up", "--port", "0")
     assert refusal.returncode == 1
     assert "newer version" in refusal.stderr
+
+
+def test_the_demo_keeps_apart_and_is_rebuilt_if_it_was_cut_short(make_server):
+    server = make_server(DATABASE_URL="postgres:///never_opened")
+    server.environment["DJANGO_SETTINGS_MODULE"] = "tests.healthapp.jobs.mischief"
+    (server.data_dir / "demo").mkdir(parents=True)
+    (server.data_dir / "demo" / "aerovitals.sqlite3").write_text("half built")
+    for builds in (True, False):
+        server.start("--demo").stop()
+        assert ("Building" in server.log) == builds
+        assert "Log in as nobody" in server.log
+    assert [path.name for path in server.data_dir.iterdir()] == ["demo"]

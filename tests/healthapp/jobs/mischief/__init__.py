@@ -3,4 +3,4 @@
 from healthapp.settings import *  # noqa: F403
 from healthapp.settings import INSTALLED_APPS
 
-INSTALLED_APPS.append(__name__)
+INSTALLED_APPS.insert(0, __name__)
