@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db.models import Max
 
 from diagnostics.readers.archives import is_archive, unpack
@@ -18,6 +19,7 @@ from healthapp.fleet.aircraft import add_aircraft
 from healthapp.fleet.models import Aircraft, Component
 from healthapp.fleet.templates import find_template, template_for
 from healthapp.health.status import refresh_component
+from healthapp.jobs.models import Job
 from healthapp.jobs.running import run_pending
 from healthapp.recordings.captures.bearings import TEMPLATE, describe_bearing
 from healthapp.recordings.models import File, Upload
@@ -33,7 +35,10 @@ class Assessed:
 
 
 def assess(
-    paths: Sequence[Path], template: str, answers: dict[str, Any], accept_proposal: bool,
+    paths: Sequence[Path],
+    template: str,
+    answers: dict[str, Any],
+    accept_proposal: bool,
     bearing: dict[str, float] | None = None,
 ) -> Assessed:
     files = list(_files(paths))
@@ -55,6 +60,8 @@ def assess(
     run_pending()
     if accept_proposal:
         _accept_proposals(upload)
+    if failed := Job.objects.filter(state=Job.State.FAILED).exclude(name="import_file").first():
+        raise ValidationError(failed.message)
 
     as_of = Component.objects.aggregate(last=Max("data_date"))["last"]
     for component in Component.objects.all():

@@ -1,5 +1,6 @@
 """From an aircraft's logs to an observation for each component that flew."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -14,9 +15,11 @@ from healthapp.fleet.reassessment import assess_marked_component, lock_aircraft,
 from healthapp.health.checks import stored_check
 from healthapp.health.status import refresh_aircraft
 from healthapp.jobs.running import Run
-from healthapp.recordings.models import LOG_KINDS, Observation, Recording
+from healthapp.recordings.models import LOG_KINDS, File, Observation, Recording
 from healthapp.recordings.moved_rows import follow_installations
 from healthapp.recordings.sample_files import load_samples
+
+logger = logging.getLogger(__name__)
 
 # Few enough that saving them keeps other writers waiting only for a moment.
 BATCH = 25
@@ -80,14 +83,25 @@ class _Judge:
         seen = []
         for placed in _one_to_a_position(self.placement.at(recording.time)):
             judged = {position: self._terms(component) for position, component in placed.items()}
-            for position, assessment in assess_flight(samples, judged).items():
-                seen.append((position, placed[position], assessment))
+            try:
+                assessed = assess_flight(samples, judged)
+            except Exception:  # one strange log must not stop the aircraft's other flights
+                logger.exception("Could not assess recording %s", recording.pk)
+                _fail(recording.file)
+                return []
+            seen += [(position, placed[position], assessed[position]) for position in assessed]
         return seen
 
     def _terms(self, component: Component) -> Terms:
         if component.pk not in self.terms:
             self.terms[component.pk] = terms_of(component)
         return self.terms[component.pk]
+
+
+def _fail(file: File) -> None:
+    file.outcome = File.Outcome.FAILED
+    file.message = f"{file}: It was read, but could not be assessed. The server's log has more."
+    file.save(update_fields=["outcome", "message"])
 
 
 def _one_to_a_position(placed: Sequence[tuple[str, Component]]) -> Iterator[dict[str, Component]]:

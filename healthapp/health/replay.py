@@ -58,9 +58,9 @@ def replay(run: Run, component_id: int) -> None:
 def _batches(component: Component, since: float) -> Iterator[tuple[list[Observation], float]]:
     later = component.observations.filter(counted=True, order__gte=since)
     ids = list(later.values_list("pk", flat=True))
-    for start in range(0, len(ids), BATCH):
+    for start in range(0, len(ids) or 1, BATCH):  # even with none, the latest verdict may move back
         batch = Observation.objects.filter(pk__in=ids[start : start + BATCH])
-        yield list(batch), (start + BATCH) / len(ids)
+        yield list(batch), (start + BATCH) / max(len(ids), 1)
 
 
 class _Judge:
@@ -108,7 +108,7 @@ class _Judge:
             latest_snapshot(self.component.component_type_id),
         )
         for (observation, verdict), result in zip(judged.items(), compared, strict=True):
-            verdict.findings += result.findings
+            verdict.findings += _beyond(verdict.findings, result.findings)
             verdict.checks += [stored_check(each) for each in result.checks if not each.evaluated]
             now = {
                 "checks": verdict.checks,
@@ -129,6 +129,12 @@ class _Judge:
             counted=True, source=source, order__lt=self.since
         )
         return [as_point(each) for each in before.defer("checks").reverse()[:WINDOW]][::-1]
+
+
+def _beyond(own: Sequence[Finding], compared: Sequence[Finding]) -> list[Finding]:
+    """A reading past a caution line or red line needs no second finding that it is unusual."""
+    past = {name for each in own if each.zone != "notify" for name in each.parameters}
+    return [each for each in compared if each.zone != "notify" or not past >= {*each.parameters}]
 
 
 def _save(component: Component, judge: _Judge, judged: dict[Observation, _Verdict]) -> None:

@@ -90,6 +90,9 @@ def _by_checks(
         if name in unchecked and name not in checked:
             return _Standing(Status.UNKNOWN, f"“{name}” was not evaluated. {unchecked[name]}")
     if not _judged(component, bounds, flown):
+        if flown[0].source == Observation.Source.CAPTURE:
+            reason = checks_of(flown[0])[0].reason
+            return _Standing(Status.UNKNOWN, f"Its last capture gave no diagnosis. {reason}")
         if bounds:
             return _Standing(Status.UNKNOWN, "None of its bounds could be evaluated on its data.")
         return _Standing(Status.UNKNOWN, "It has no limits yet. A manager can enter them.")
@@ -118,4 +121,4 @@ def _judged(component: Component, bounds: Sequence[Bound], flown: Sequence[Obser
         check.evaluated and (check.rule in names or each.source == Observation.Source.CAPTURE)
         for each in flown
         for check in checks_of(each)
-    ) or bool(verdicts.latest(component))
+    ) or any(opinion.decided for opinion in verdicts.latest(component))

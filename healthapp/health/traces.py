@@ -57,7 +57,8 @@ class Panel:
     @property
     def title(self) -> str:
         sign = units.symbol(self.unit)
-        name = f"{self.parameter.label}, {sign}" if sign else self.parameter.label
+        name = self.parameter.label
+        name += f", {sign}" if sign not in ("", name.lower()) else ""
         return f"{self.component}: {name}" if self.component else name
 
     def value_range(self) -> tuple[float, float]:

@@ -22,6 +22,7 @@ from healthapp.health import alerts
 from healthapp.health.gathering import MOST_CLEAN_FLIGHTS, worst_zone_first
 from healthapp.health.models import Alert, Kind
 from healthapp.pages.findings import FindingTable, finding_rows, finding_url
+from healthapp.pages.shared.links import link_to
 from healthapp.pages.shared.tables import NOWRAP, NUMBER, DayColumn, LinkColumn, ZoneColumn
 from healthapp.pages.shared.views import FormPage, ListPage, Page, paged, user_of
 
@@ -37,6 +38,7 @@ def clean_flights(alert: Alert) -> str:
 
 class AlertTable(tables.Table):
     zone = ZoneColumn(orderable=False)
+    id = tables.Column("Alert", attrs=NOWRAP)
     aircraft = LinkColumn(accessor="component__aircraft", verbose_name="Aircraft", attrs=NOWRAP)
     component = LinkColumn(attrs=NOWRAP, orderable=False)
     message = tables.TemplateColumn(
@@ -48,6 +50,9 @@ class AlertTable(tables.Table):
 
     class Meta:
         empty_text = "No open alerts."
+
+    def render_id(self, record: Alert) -> str:
+        return link_to(record)
 
     def render_clean_flights(self, record: Alert) -> str:
         return clean_flights(record)

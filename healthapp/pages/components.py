@@ -4,7 +4,7 @@ from typing import Any
 
 import django_filters
 import django_tables2 as tables
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 from django.urls import path
 
 from healthapp.accounts.access import requires
@@ -17,12 +17,15 @@ from healthapp.pages.findings import FindingTable, finding_rows
 from healthapp.pages.shared.tables import NOWRAP, DayColumn, LinkColumn, StatusColumn
 from healthapp.pages.shared.views import ListPage, Page, paged
 from healthapp.pages.values import ObservationTable
+from healthapp.recordings.captures.bearings import bearings
 from healthapp.recordings.models import Observation
 
 
 def component_rows() -> QuerySet[Component]:
     components = Component.objects.select_related("aircraft", "component_type")
-    return components.order_by(worst_first(), "aircraft__registration", "id")
+    return components.order_by(
+        worst_first(), F("aircraft__registration").asc(nulls_last=True), "id"
+    )
 
 
 class StatusTable(tables.Table):
@@ -93,6 +96,7 @@ class ComponentDetail(Page):
             context["rows"] = paged(request, table, 10)
         return super().get_context_data(
             component=component,
+            is_bearing=bearings().filter(pk=component.pk).exists(),
             use=counted.aggregate(
                 observations=Count("pk", filter=Q(ground_run=False)),
                 hours=Sum("hours"),

@@ -54,7 +54,7 @@ def _waiting_for(user: User) -> Iterator[tuple[int, str, str]]:
 
 @requires(Right.VIEW)
 class Home(Page):
-    title, template_name = "Today", "health/home.html"
+    title, template_name = "Needs attention", "health/home.html"
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         fleet = Aircraft.objects.filter(retired=False).order_by()

@@ -6,12 +6,13 @@ from typing import Any, Self
 import django_tables2 as tables
 from django.db.models import QuerySet
 
-from diagnostics import catalogue, units
+from diagnostics import units
+from diagnostics.bounds import Parameter
 from diagnostics.flight.key_values import STATISTICS
 from healthapp.pages.shared import display
 from healthapp.pages.shared.tables import NUMBER, LinkColumn
-from healthapp.recordings.exports import value_units
 from healthapp.recordings.models import Observation
+from healthapp.recordings.values import describe_values
 
 MOST_COLUMNS = 30
 
@@ -24,22 +25,22 @@ def shown_value(value: float | str | None, unit: str, preferred: Mapping[str, st
 
 def key_value_grid(values: Mapping[str, float], preferred: Mapping[str, str]) -> dict[str, Any]:
     """A row for each parameter, and a column for each statistic that any of them has."""
-    held = value_units(set(values))
     statistics = [each for each in STATISTICS if any(name.endswith(f".{each}") for name in values)]
+    columns = describe_values(sorted({name.partition(".")[0] for name in values}))
     rows = {
-        catalogue.label(name): [
-            shown_value(values.get(key), held.get(key, ""), preferred)
-            for key in (f"{name}.{statistic}" for statistic in statistics)
+        parameter.label: [
+            shown_value(values.get(f"{column}.{statistic}"), parameter.unit, preferred)
+            for statistic in statistics
         ]
-        for name in sorted({key.partition(".")[0] for key in values})
+        for column, parameter in columns.items()
     }
     return {"header": [STATISTICS[each].capitalize() for each in statistics], "rows": rows.items()}
 
 
 class _ValueColumn(tables.Column):
-    def __init__(self, name: str, unit: str, preferred: Mapping[str, str]) -> None:
-        super().__init__(catalogue.label(name), empty_values=(), attrs=NUMBER)
-        self.shown = name, unit, preferred
+    def __init__(self, name: str, parameter: Parameter, preferred: Mapping[str, str]) -> None:
+        super().__init__(parameter.label, empty_values=(), attrs=NUMBER)
+        self.shown = name, parameter.unit, preferred
 
     def render(self, record: Observation) -> str:
         name, unit, preferred = self.shown
@@ -58,10 +59,10 @@ class ObservationTable(tables.Table):
     @classmethod
     def of(cls, rows: QuerySet[Observation], preferred: Mapping[str, str], **options: Any) -> Self:
         names = {name for values in rows.values_list("values", flat=True)[:50] for name in values}
-        held = sorted(value_units(names).items())[:MOST_COLUMNS]
+        held = describe_values(sorted(names)[:MOST_COLUMNS]).items()
         columns: list[tuple[str, tables.Column]] = [
-            (f"value{index}", _ValueColumn(name, unit, preferred))
-            for index, (name, unit) in enumerate(held)
+            (f"value{index}", _ValueColumn(name, parameter, preferred))
+            for index, (name, parameter) in enumerate(held)
         ]
         columns.append(("label", tables.Column("Label")))
         return cls(rows.defer("detail", "memory"), extra_columns=columns, **options)

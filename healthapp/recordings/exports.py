@@ -8,20 +8,12 @@ import numpy as np
 from django.db.models import QuerySet
 
 from diagnostics import units
-from diagnostics.catalogue import family, known_parameters
-from healthapp.fleet.models import Parameter
 from healthapp.recordings.models import Observation, Recording
 from healthapp.recordings.sample_files import load_samples
+from healthapp.recordings.values import describe_values
 from healthapp.spreadsheets import Sheet
 
 _ROWS_AT_ONCE = 5_000
-
-
-def value_units(names: set[str]) -> dict[str, str]:
-    """The unit of each of an observation's values, such as `cht6.max` or `load`."""
-    held = {name: parameter.unit for name, parameter in known_parameters().items()}
-    held |= dict(Parameter.objects.values_list("name", "unit"))
-    return {name: held.get(family(name.partition(".")[0], held), "") for name in names}
 
 
 def samples_sheet(recording: Recording, preferred: Mapping[str, str]) -> Sheet:
@@ -52,7 +44,7 @@ def observations_sheet(observations: QuerySet[Observation], preferred: Mapping[s
     names: set[str] = set()
     for values in observations.values_list("values", flat=True).iterator():
         names.update(values)
-    held = dict(sorted(value_units(names).items()))
+    held = {name: each.unit for name, each in describe_values(sorted(names)).items()}
     leading = {
         "aircraft": "recording__aircraft__registration",
         "component": "component__name",

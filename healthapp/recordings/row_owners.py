@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 
 from django.core.exceptions import ValidationError
 
-from diagnostics.catalogue import family
-from diagnostics.flight.positions import AIRCRAFT_COLUMNS, local_name
+from diagnostics.catalogue import family, names_in
+from diagnostics.flight.positions import local_name
 from diagnostics.readers.results import Contents, Question, Row, Unreadable
 from healthapp.fleet.aircraft import add_missing_engines, find_aircraft
 from healthapp.fleet.component_types import parameters_of
@@ -68,7 +68,7 @@ def all_to(component: Component) -> Owner:
 def by_position(file: File, aircraft: Aircraft, columns: list[str]) -> Owner:
     """Each value goes to the component that was in its position, and is judged by it."""
     add_missing_engines(aircraft, {column.partition(".")[0] for column in columns})
-    placement = Placement(aircraft.pk)
+    placement, everyones = Placement(aircraft.pk), set(names_in("aircraft"))
 
     @cache
     def claims(position: str, type_id: int) -> dict[str, str]:
@@ -87,7 +87,7 @@ def by_position(file: File, aircraft: Aircraft, columns: list[str]) -> Owner:
         rivals = Counter(
             (column, component.component_type_id)
             for _, component, names in claimed
-            for column in names.keys() - AIRCRAFT_COLUMNS
+            for column in names.keys() - everyones
         )
         if not claimed or max(rivals.values(), default=0) > 1:
             raise _which_component([component for _, component in placed])
@@ -96,7 +96,7 @@ def by_position(file: File, aircraft: Aircraft, columns: list[str]) -> Owner:
         shares = []
         for position, component, names in claimed:
             present = {key: name for key, name in (names | loose).items() if key in row.values}
-            if present.keys() - AIRCRAFT_COLUMNS or present.keys() == row.values.keys() != set():
+            if present.keys() - everyones or present.keys() == row.values.keys() != set():
                 shares.append(Share(row, component, present, aircraft.pk, position))
         return shares
 

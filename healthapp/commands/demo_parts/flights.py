@@ -4,7 +4,6 @@ import io
 from collections.abc import Callable
 from datetime import timedelta
 from itertools import cycle
-from typing import get_args
 
 from django.utils import timezone
 
@@ -18,8 +17,9 @@ from healthapp.fleet.components import change_component
 from healthapp.recordings.uploads import start_upload
 
 ORDER = 10
-FLIGHTS = 24
+FLIGHTS = 20
 DAYS_BETWEEN_FLIGHTS = 4
+LESSONS: tuple[Lesson, ...] = ("cross_country", "manoeuvres", "cross_country", "circuits")
 
 
 def _failing_cylinder(left: int) -> list[Fault]:
@@ -52,7 +52,7 @@ def build(manager: User) -> None:
             if number == 0:
                 confirm_bounds(manager, bounds_of(component), "Simulated manual, revision 1")
         logs = []
-        for left, lesson in zip(range(FLIGHTS), cycle(get_args(Lesson))):
+        for left, lesson in zip(range(FLIGHTS), cycle(LESSONS)):
             start = yesterday - timedelta(days=left * DAYS_BETWEEN_FLIGHTS, hours=-number)
             seed = number * FLIGHTS + left
             log = simulate_log(

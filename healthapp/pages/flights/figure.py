@@ -100,6 +100,7 @@ def _lines(panel: Panel, window: Window | None) -> Iterator[dict[str, Any]]:
                     "name": f"{line.label}, suspect",
                     "mode": "markers",
                     "marker": {"color": SUSPECT_COLOUR, "size": 4, "symbol": "x"},
+                    "showlegend": any(finding.kind == "sensor" for finding in panel.findings),
                 }
             )
 

@@ -100,6 +100,8 @@ class Answer(FormPage):
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if self.object.question is None:  # someone has answered it
             return redirect(self.back_url())
+        if self.object.question["key"] == "capture":
+            return redirect("capture-answer", self.object.pk)
         return super().dispatch(request, *args, **kwargs)
 
     def get_form_class(self) -> type[forms.BaseForm]:

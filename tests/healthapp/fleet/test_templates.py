@@ -1,0 +1,74 @@
+import pytest
+from django.core.exceptions import ValidationError
+
+from healthapp.fleet.aircraft import add_aircraft
+from healthapp.fleet.bounds import TERMS, bounds_of
+from healthapp.fleet.template_setup import export_template, import_template
+from healthapp.fleet.templates import parse_template, shipped_templates, template_for
+
+NAMES = ["piston", "cessna-172s", "cirrus-sr22", "cirrus-sr22t", "diamond-da40ng", "turboprop"]
+NAMES += ["turbofan-cmapss", "landing-gear", "bearing"]
+
+
+def limits(aircraft):
+    return {
+        (part.position, bound.name): [getattr(bound, term) for term in TERMS]
+        for part in aircraft.components.all()
+        for bound in bounds_of(part)
+    }
+
+
+def test_the_documented_templates_are_shipped():
+    assert sorted(shipped_templates()) == sorted(NAMES)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_template_survives_export_and_import_and_sources_each_limit(db, name):
+    original = add_aircraft(None, "N1", name)
+    text = export_template(name).replace(f'name = "{name}"', 'name = "copy"', 1)
+    for part in shipped_templates()[name].types:
+        text = text.replace(
+            f'[[types]]\nname = "{part.name}"', f'[[types]]\nname = "My {part.name}"'
+        )
+    import_template(None, text)
+    assert limits(add_aircraft(None, "N2", "copy")) == limits(original)
+    assert all(terms[TERMS.index("source")] for terms in limits(original).values())
+
+
+@pytest.mark.parametrize(
+    ("airframe", "columns", "template"),
+    [
+        ("Cessna 172S", ["engine1.rpm"], "cessna-172s"),
+        ("Cirrus SR22 (3600 GW)", ["engine1.rpm"], "cirrus-sr22"),
+        ("Cirrus SR22 Turbo (3600 GW)", ["engine1.rpm"], "cirrus-sr22t"),
+        ("Cirrus SR22T", ["engine1.rpm"], "cirrus-sr22t"),
+        ("Diamond DA40NG", ["engine1.rpm"], "diamond-da40ng"),
+        ("Diamond DA40", ["engine1.rpm", "engine1.cht1"], "piston"),
+        ("", ["engine1.itt", "engine1.rpm", "engine1.oil_pressure"], "turboprop"),
+        ("", ["engine1.n1", "engine1.egt", "engine1.oil_pressure"], "turboprop"),
+        ("", ["route_temperature", "landing_condition", "load"], "landing-gear"),
+    ],
+)
+def test_a_file_finds_its_template(airframe, columns, template):
+    assert template_for(airframe, columns) == template
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("name = ", "not a TOML file"),
+        ('name = "a"\ntypes = []', "“title” is missing"),
+        ('name = "a"\ntitle = "A"\ntypes = []\ncolour = 1', "“colour” is not a known key"),
+        ('name = "a"\ntitle = 1\ntypes = []', "Expected text for title"),
+        ('name = "a"\ntitle = "A"\ntypes = []\nformat = 99', "newer version"),
+    ],
+)
+def test_a_mistake_in_a_template_is_named(text, cause):
+    with pytest.raises(ValidationError, match=cause):
+        parse_template(text)
+
+
+def test_a_registration_is_taken_however_it_is_spelt(db):
+    add_aircraft(None, "D-EABC")
+    with pytest.raises(ValidationError, match="in the fleet already"):
+        add_aircraft(None, "deabc")

@@ -1,0 +1,161 @@
+import io
+import random
+from datetime import timedelta
+
+import numpy as np
+import pytest
+
+from diagnostics.simulation.faults import Fault
+from healthapp.fleet import bounds, components, installations
+from healthapp.fleet.aircraft import add_aircraft
+from healthapp.fleet.component_types import add_type, allocate
+from healthapp.fleet.parameters import find_parameter
+from healthapp.health.again import assess_again
+from healthapp.health.findings import live
+from healthapp.health.gathering import open_alerts
+from healthapp.health.models import Finding
+from healthapp.health.traces import panels_of, thin
+from healthapp.recordings.models import Observation, Recording
+from healthapp.recordings.uploads import start_upload
+from tests.fixtures.fleet import FIRST_DAY, short_log
+
+DEAD = [Fault("dead_cylinder", cylinder=3)]
+
+
+def fresh(record):
+    record.refresh_from_db()
+    return record
+
+
+def test_an_ordinary_flight_leaves_every_component_healthy_with_an_observation(
+    aircraft, engine, fly
+):
+    fly()
+    assert not Finding.objects.exists()
+    assert {each.status for each in aircraft.components.all()} == {"healthy"}
+    assert fresh(aircraft).status == "healthy"
+    observation = engine.observations.get()
+    assert 0.3 < observation.hours < 0.7
+    assert {"cht1.climb", "egt4.takeoff", "oil_pressure.cruise"} <= observation.values.keys()
+    assert aircraft.components.get(position="landing_gear").observations.get().cycles == 1
+
+
+def test_a_dead_cylinder_is_named_and_traced_to_its_bound(aircraft, engine, fly):
+    fly(0, DEAD)
+    finding = live().get(kind="limit", zone="auto")
+    assert (finding.component, finding.aircraft) == (engine, aircraft)
+    assert "engine1.egt3" in finding.parameters
+    assert finding.start == FIRST_DAY + timedelta(seconds=finding.offset)
+    assert finding.bound.name == finding.rule
+    assert fresh(aircraft).status == "inspect"
+    assert aircraft.status_reason.startswith("Engine 1: Cylinder 3")
+
+
+def test_assessing_again_changes_nothing(aircraft, fly, run_jobs):
+    fly(0, DEAD)
+    before = list(Finding.objects.values())
+    assess_again(None, aircraft)
+    run_jobs()
+    assert list(Finding.objects.values()) == before
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_order_and_repetition_of_uploads_change_no_finding(db, run_jobs, seed):
+    chance = random.Random(seed)
+    faults = {4: [Fault("high_egt", 110, 2)], 5: DEAD, 6: [Fault("high_egt", 110, 2)]}
+    logs = [short_log(day, faults.get(day, ())) for day in range(8)]
+    cut_short = logs[5][: len(logs[5]) * 4 // 5]
+    untidy = [*logs, cut_short, *chance.sample(logs, 2)]
+    chance.shuffle(untidy)
+
+    def result(registration, batches):
+        aircraft = add_aircraft(None, registration, "cessna-172s")
+        for batch in batches:
+            sources = [("log.csv", io.BytesIO(log)) for log in batch]
+            start_upload(None, sources, answers={"aircraft": aircraft.pk})
+            run_jobs()
+        found = live().filter(aircraft=aircraft).values_list("start", "zone", "message")
+        flown = Observation.objects.filter(component__aircraft=aircraft, counted=True)
+        return sorted(found), sorted(flown.values_list("time", "position", "hours"))
+
+    tidy = result("N1", [logs])
+    assert len(tidy[0]) >= 3
+    assert result("N2", [[log] for log in untidy]) == tidy
+
+
+def test_history_and_alerts_go_with_a_part_that_moves(aircraft, engine, fly, run_jobs):
+    fly(0, DEAD)
+    other = add_aircraft(None, "N2TEST", "cessna-172s")
+    swap = FIRST_DAY + timedelta(days=1)
+    installations.remove(None, other.components.get(position="engine1"), swap)
+    installations.move(None, engine, "engine1", other, at=swap)
+    fly(2, aircraft=other)
+    fly(3)
+    assert fresh(other).status == "inspect"
+    assert fresh(aircraft).status == "healthy"
+    flown_on = engine.observations.filter(counted=True).values_list(
+        "recording__aircraft", flat=True
+    )
+    assert list(flown_on) == [aircraft.pk, other.pk]
+
+
+def test_correcting_an_installation_gives_the_flight_to_the_right_part(
+    aircraft, engine, fly, run_jobs
+):
+    fly(2, DEAD)
+    swap = FIRST_DAY + timedelta(days=1)
+    new = components.add_component(None, engine.component_type, "New engine")
+    installations.remove(None, engine, swap)
+    installations.install(None, new, "engine1", aircraft, at=swap)
+    run_jobs()
+    assert {finding.component for finding in live()} == {new}
+    assert not open_alerts().get(component=engine, zone="auto").supported
+
+
+def test_a_part_on_an_engine_is_judged_on_that_engines_samples(engine, fly):
+    kind = add_type(None, "Oil pump")
+    allocation = allocate(None, kind, find_parameter(None, "oil_pressure"))
+    bounds.set_bound(None, allocation, "Pressure", upper={"alarm": 40}, condition="airborne")
+    pump = components.add_component(None, kind, "Oil pump")
+    installations.install(None, pump, "oil-pump", parent=engine)
+    fly()
+    assert (fresh(pump).status, fresh(engine).status) == ("service", "healthy")
+    assert live().get().parameters == ["engine1.oil_pressure"]
+
+
+def test_a_turboprop_stays_unknown_until_it_has_limits(db, send):
+    aircraft = add_aircraft(None, "N3TURB", "turboprop")
+    rows = "".join(f"{second},700,95,120\n" for second in range(600))
+    send("t.csv", f"Time (s),E1 ITT (degC),E1 NG (%),IAS (kt)\n{rows}", aircraft=aircraft)
+    engine = aircraft.components.get(position="engine1")
+    assert engine.observations.count() == 1
+    assert (engine.status, "no limits" in engine.status_reason) == ("unknown", True)
+
+
+def test_charts_show_zones_findings_and_suspect_samples_in_the_readers_units(fly):
+    fly(0, [Fault("jumping_probe")])
+    panels = panels_of(Recording.objects.get(), {"degF": "degC"})
+    oil = next(panel for panel in panels if panel.parameter.name == "oil_temperature")
+    assert oil.title == "Engine 1: Oil temperature, °C"
+    assert [finding.kind for finding in oil.findings] == ["sensor"]
+    assert oil.lines[0].suspect is not None
+    assert oil.shadings[0].upper["auto"] == pytest.approx(118.3, abs=0.1)
+
+
+def test_thinning_keeps_every_peak():
+    values = np.zeros(10_001, np.float32)
+    values[[17, 5000, 10_000]] = 9, -4, 3
+    values[6000:7000] = np.nan
+    time, kept = thin(np.arange(10_001.0), values, 100)
+    assert len(kept) <= 200
+    assert {(17, 9), (5000, -4), (10_000, 3)} <= set(zip(time, kept, strict=True))
+    assert np.isnan(kept).any()
+
+
+def test_a_log_that_cannot_be_assessed_fails_alone(engine, fly, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("healthapp.health.flights.assess_flight", lambda *_: 1 / 0)
+        file = fly(0).files.get()
+    assert (file.outcome, fresh(engine).status) == ("failed", "unknown")
+    fly(1)
+    assert fresh(engine).status == "healthy"
