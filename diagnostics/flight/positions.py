@@ -7,6 +7,7 @@ from functools import lru_cache
 from diagnostics.catalogue import names_in
 
 ELECTRICAL = "electrical"
+AIRCRAFT_COLUMNS = frozenset(names_in("aircraft"))
 
 
 def is_engine(position: str) -> bool:
@@ -30,7 +31,7 @@ def full_name(position: str, name: str, columns: Iterable[str] = ()) -> str:
     """The column behind a local name. Give `columns` to place a user's own parameters too."""
     if matches := [column for column in columns if local_name(position, column) == name]:
         return max(matches, key=len)
-    if name in names_in("aircraft"):
+    if name in AIRCRAFT_COLUMNS:
         return name
     if position == ELECTRICAL and (bus := re.fullmatch(r"(\D+)(\d+)", name)):
         return f"bus{bus[2]}.{bus[1]}"
