@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from diagnostics.evidence.tables import Tables, infer, tabulate
 from diagnostics.inputs import Column, Floats, Training
@@ -78,7 +77,7 @@ def _referential_values(column: Column, count: int, expert: Floats | None) -> Fl
     return np.linspace(column.low, column.high, count if column.high > column.low else 1)
 
 
-def _directly_classified(training: Training) -> NDArray[np.intp]:
+def _directly_classified(training: Training) -> Floats:
     """For each attribute, the rows whose value lies in the range of one class alone."""
     values = training.values
     inside = np.zeros(values.shape, dtype=int)
@@ -89,7 +88,7 @@ def _directly_classified(training: Training) -> NDArray[np.intp]:
             if column.categories:  # these have no order, and so no range
                 within[:, place] = np.isin(values[:, place], own[:, place])
         inside += within
-    return (inside == 1).sum(axis=0)
+    return (inside == 1).sum(axis=0, dtype=float)
 
 
 def _accuracy_over_chance(tables: Tables, training: Training) -> Floats:

@@ -20,7 +20,7 @@ def fill_gaps(series: Floats) -> Floats:
 def smooth_curve(series: Floats) -> Floats:
     """Coefficients of the trend through a whole history, for `trace`."""
     degree = min(_DEGREE, len(series) // 8 + 1)
-    return legendre.legfit(np.linspace(-1, 1, len(series)), fill_gaps(series), degree)
+    return legendre.legfit(np.linspace(-1, 1, len(series)), fill_gaps(series), degree).astype(float)
 
 
 def trace(curve: Floats, cycles: int) -> Floats:

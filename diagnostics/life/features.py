@@ -13,6 +13,7 @@ _WINDOWS = (0.04, 0.08, 0.16, 0.32, 0.64, 1.28)
 _SHORTEST_SLOPE = 0.16
 
 _STRETCH = 0.15  # the deviation of the logarithm of a replay's length
+_SHIFT = 0.15  # the deviation of its level
 _LATE_STARTS = 0.05
 
 
@@ -59,9 +60,9 @@ def examples(
 ) -> tuple[NDArray[np.float32], Floats]:
     """Features and lives from one history, and from replays of it.
 
-    A replay follows the same trend, faster or slower, with the noise drawn afresh. From a few
-    dozen histories a network would otherwise learn to know each by its noise. Some replays start
-    late, as does the record of a part that was already worn when it was first seen.
+    A replay follows the same trend, faster or slower, higher or lower, with the noise drawn afresh.
+    From a few dozen histories a network would otherwise learn to know each by its noise. Some
+    replays start late, as does the record of a part that was already worn when it was first seen.
     """
     curve = smooth_curve(indices)
     noise = fill_gaps(indices) - trace(curve, len(indices))
@@ -69,6 +70,7 @@ def examples(
     for _ in range(replays):
         length = max(round(len(indices) * np.exp(rng.normal(0, _STRETCH))), 2)
         replay = trace(curve, length) + noise[rng.integers(len(noise), size=length)]
+        replay += rng.normal(0, _SHIFT, replay.shape[1])
         series.append(replay[rng.integers(length) if rng.random() < _LATE_STARTS else 0 :])
     inputs = np.vstack([features(each, max_life) for each in series], dtype=np.float32)
     targets = np.concatenate([lives(len(each), failed, max_life) for each in series])

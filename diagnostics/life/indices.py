@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 
 from diagnostics.inputs import Floats, beyond_range
-from diagnostics.life.curves import smooth_curve, trace
+from diagnostics.life.curves import fill_gaps, smooth_curve, trace
 
 _MOST_REGIMES = 10
 _ROWS_PER_REGIME = 200
@@ -118,6 +118,26 @@ class HealthIndices:
             rows = (regime == regime[row]) & (present == present[row]).all(axis=1)
             yield rows, self.loadings[regime[row]] * present[row]
             left &= ~rows
+
+
+def unnamed_condition(values: Floats) -> list[int]:
+    """The column, if any, that keeps jumping among a few values and takes the others with it.
+
+    Left among the channels, such an operating condition would drown the wear.
+    """
+    scaled = fill_gaps(_scale(values, _range(values)))
+    spread = scaled.var(axis=0)
+    varying, found = np.flatnonzero(spread > 0), []
+    for column in varying.tolist() if len(varying) > 1 else []:
+        levels, level = np.unique(scaled[:, column].round(2), return_inverse=True)
+        if len(levels) <= 2 * _MOST_REGIMES and np.mean(np.diff(level) != 0) > 0.1:
+            means = np.array([scaled[level == each].mean(axis=0) for each in range(len(levels))])
+            left = (scaled - means[level]).var(axis=0) / spread.clip(min=1e-12)
+            others = float(np.median(left[varying[varying != column]]))
+            if others < 0.1:
+                # Of those that do about as well, the one with the least scatter of its own.
+                found.append((round(others, 2), left[column], column))
+    return [min(found)[2]] if found else []
 
 
 def _range(values: Floats) -> Floats:

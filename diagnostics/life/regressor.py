@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from diagnostics.inputs import Floats
 from diagnostics.life.curves import trailing_sums
 from diagnostics.life.features import EARLY_LIFE, cycles, examples, features, lives
-from diagnostics.life.indices import HealthIndices, Reading
+from diagnostics.life.indices import HealthIndices, Reading, unnamed_condition
 from diagnostics.life.intervals import Intervals
 from diagnostics.life.networks import Networks
 from diagnostics.progress import Progress, stage
@@ -50,11 +50,12 @@ class RemainingLifeRegressor(RegressorMixin, BaseEstimator):
 
     max_life: longer lives count as this one. Before wear shows, nothing tells them apart.
     condition_columns: the places of columns that give the operating condition, not the health.
+        With none, one that plainly does so is found.
     n_networks: each is trained without a share of the histories, on which it is then calibrated.
     max_steps: of training, for each network. Fewer are taken where there are few rows.
 
-    Learned: `held_out_`, the life predicted after each row of each training history by a network
-    that never saw it.
+    Learned: `condition_columns_`, and `held_out_`, the life predicted after each row of each
+    training history by a network that never saw it.
     """
 
     def __init__(
@@ -89,6 +90,8 @@ class RemainingLifeRegressor(RegressorMixin, BaseEstimator):
         ended = np.ones(len(arrays), dtype=bool) if failed is None else np.array(failed, bool)
         self._check(arrays, ended)
         self.n_features_in_ = arrays[0].shape[1]
+        named = sorted({int(column) for column in self.condition_columns})
+        self.condition_columns_ = named or unnamed_condition(np.vstack(arrays))
         rng = np.random.default_rng(self.random_state)
         # The matrices are so small that more threads only get in each other's way.
         with threadpool_limits(1):
@@ -131,7 +134,7 @@ class RemainingLifeRegressor(RegressorMixin, BaseEstimator):
             )
 
     def _is_condition(self) -> NDArray[np.bool_]:
-        return np.isin(np.arange(self.n_features_in_), list(self.condition_columns))
+        return np.isin(np.arange(self.n_features_in_), self.condition_columns_)
 
     def _split(self, history: Floats) -> tuple[Floats, Floats]:
         is_condition = self._is_condition()
@@ -222,7 +225,7 @@ class RemainingLifeRegressor(RegressorMixin, BaseEstimator):
         """With `to_arrays`, all that `from_json` needs to predict."""
         return {
             "max_life": float(self.max_life),
-            "condition_columns": [int(column) for column in self.condition_columns],
+            "condition_columns": self.condition_columns_,
             "columns": self.n_features_in_,
         }
 
@@ -237,6 +240,7 @@ class RemainingLifeRegressor(RegressorMixin, BaseEstimator):
     def from_json(cls, data: Mapping[str, Any], arrays: Mapping[str, ArrayLike]) -> Self:
         model = cls(float(data["max_life"]), tuple(data["condition_columns"]))
         model.n_features_in_ = int(data["columns"])
+        model.condition_columns_ = [int(column) for column in model.condition_columns]
         for name, part in _PARTS.items():
             values = (np.asarray(arrays[f"{name}.{field.name}"], float) for field in fields(part))
             setattr(model, f"{name}_", part(*values))

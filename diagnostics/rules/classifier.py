@@ -134,6 +134,8 @@ class RuleSetClassifier(ClassifierMixin, BaseEstimator):
         if not all(rule.conditions for rule in rules[:-1]):
             raise ValueError("Give every rule but the default at least one condition.")
         for rule in rules:
+            if not isinstance(rule.enabled, bool):
+                raise ValueError(f"“enabled” is true or false, not “{rule.enabled}”.")
             if rule.conclusion not in self.classes_.tolist():
                 known = ", ".join(map(str, self.classes_))
                 raise ValueError(f"A rule concludes one of {known}, not “{rule.conclusion}”.")

@@ -72,7 +72,7 @@ class Rule:
         return cls(
             tuple(Condition(**condition) for condition in data["conditions"]),
             data["conclusion"],
-            bool(data.get("enabled", True)),
+            data.get("enabled", True),
             Score(**data.get("score", {})),
         )
 

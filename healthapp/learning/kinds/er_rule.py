@@ -150,7 +150,6 @@ class ERRule(Kind):
                             strict=True,
                         )
                     ],
-                    "categorical": bool(column.categories),
                 }
                 for place, column in enumerate(training.inputs)
             ],

@@ -26,7 +26,7 @@ USUAL_CONDITIONS = (
     *("altitude", "airspeed", "outside_air_temperature"),
 )
 _MOVES_SHOWN = 3
-_LEAST_MOVE = 1.5  # deviations of a channel's noise
+_LEAST_MOVE = 1.2  # deviations of a channel's noise, which a mean of ten rows rarely moves by luck
 
 
 class Settings(forms.Form):
@@ -71,7 +71,7 @@ class Life(Kind):
             )
         data = gathering.labelled_data(version)
         sizes = np.bincount(data.runs)
-        notes = [f"Scores compare with the true life, counted as {cap} where it was longer."]
+        notes = []
         if short := int(((sizes > 0) & (sizes < SHORTEST_HISTORY)).sum()):
             notes.append(f"Histories of fewer than {SHORTEST_HISTORY} rows left out: {short:,}.")
         data = replace(data, targets=np.minimum(data.targets, cap), notes=(*data.notes, *notes))
@@ -107,7 +107,7 @@ class Life(Kind):
 
     def explain(self, fitted: "RemainingLifeRegressor", data: Data) -> list[list[str]]:
         rows = zip(*_forecast(fitted, data, "change", "change_in_noise", "support"), strict=True)
-        return [_reasons(*row, data.inputs) for row in rows]
+        return [_reasons(change, size, support, data.inputs) for change, size, support in rows]
 
     def headline(self, fitted: "RemainingLifeRegressor", verdict: Verdict) -> str:
         life, low, high = (
@@ -128,7 +128,7 @@ class Life(Kind):
             "coverage": COVERAGE,
             "failures": failures,
             "others": len(np.unique(training.runs)) - failures,
-            "conditions": [training.inputs[place].label for place in fitted.condition_columns],
+            "conditions": [training.inputs[place].label for place in fitted.condition_columns_],
             "regimes": len(fitted.indices_.regimes),
             "channels": [
                 {"name": each.name, "label": each.label, "share": share}

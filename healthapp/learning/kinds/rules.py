@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 MOST_RULES = 200
 MOST_CONDITIONS = 12
+DIGITS = 6
 OPERATORS = {"<=": "≤", ">": ">", "=": "is", "!=": "is not"}
-NO_CALL = "no rule calls for maintenance"
 
 
 class Settings(forms.Form):
@@ -75,7 +75,7 @@ class Rules(Kind):
                 continue
             tested = dict.fromkeys(data.names.index(each.name) for each in rule.conditions)
             readings = [
-                f"{data.inputs[each].label} was {data.inputs[each].say(values[each])}."
+                f"{data.inputs[each].label} was {say_exactly(data.inputs[each], values[each])}."
                 for each in tested
                 if not data.inputs[each].categories
             ]
@@ -84,11 +84,9 @@ class Rules(Kind):
         return reasons
 
     def headline(self, fitted: "RuleSetClassifier", verdict: Verdict) -> str:
-        if not verdict.attention:
-            return NO_CALL.capitalize()
-        belief = verdict.beliefs[verdict.grade]
-        outcome = conclusion(verdict.version, verdict.grade)
-        return f"Calls for maintenance: {outcome} ({belief:.0%} belief)"
+        said = conclusion(verdict.version, verdict.grade)
+        belief = f", with {verdict.beliefs[verdict.grade]:.0%} belief" if verdict.attention else ""
+        return f"{said[0].upper()}{said[1:]}{belief}"
 
     def details(
         self, fitted: "RuleSetClassifier", training: Data, held_out: Data
@@ -124,15 +122,20 @@ class Rules(Kind):
 
 def conclusion(version: Version, grade: str) -> str:
     """A good grade is never worded as a release."""
-    said = f"{version.label_column} = {grade}" if version.label_column else grade
-    return said if grade in version.attention else NO_CALL
+    if grade not in version.attention:
+        return "no rule calls for maintenance"
+    return f"maintenance is called for ({version.label_column or 'label'} = {grade})"
 
 
 def say_condition(condition: dict[str, Any], inputs: list[Input]) -> str:
     column = next(each for each in inputs if each.name == condition["name"])
-    value = condition["value"]
-    shown = value if column.categories else units.quantity(value, column.unit)
+    shown = say_exactly(column, condition["value"])
     return f"{column.label} {OPERATORS[condition['operator']]} {shown}"
+
+
+def say_exactly(column: Input, value: Any) -> str:
+    """With more digits than its unit usually gets, or a reading could look equal to an edge."""
+    return value if isinstance(value, str) else units.quantity(value, column.unit, DIGITS)
 
 
 def _premise(rule: "Rule", inputs: list[Input]) -> str:

@@ -1,0 +1,38 @@
+"""Simulated turbofans: some run to failure to learn from, and a fleet in service to rank."""
+
+import io
+
+from diagnostics.simulation.turbofans import cmapss_text, simulate_turbofans
+from healthapp.accounts.models import User
+from healthapp.commands.demo_trials import learn, put_away
+from healthapp.fleet.models import Component
+from healthapp.jobs.running import run_pending
+from healthapp.learning import definitions, failures
+from healthapp.recordings.uploads import start_upload
+
+ORDER = 20
+
+TEST_CELL, IN_SERVICE = "Test cell", "In service"
+_SENSORS = ["t24", "t30", "t50", "p30", "nc", "ps30", "phi", "bpr", "w31"]
+_CYCLES_LEFT = (9, 24, 52, 75, 110, 121)
+
+
+def build(manager: User) -> None:
+    _upload(manager, TEST_CELL, cmapss_text(simulate_turbofans(14, seed=1)))
+    tested = Component.objects.filter(batch=TEST_CELL)
+    engine_type = tested[0].component_type
+    failures.mark_run_to_failure(manager, engine_type, TEST_CELL)
+    for question, kind in (
+        ("How much life is left?", "life"),
+        ("Is the engine close to failure?", "er_rule"),
+    ):
+        rows = {"parameters": _SENSORS, "label_source": "failures", "batch": TEST_CELL}
+        learn(manager, definitions.define(manager, engine_type, question, kind, **rows))
+    put_away(manager, tested)
+    fleet = zip(simulate_turbofans(len(_CYCLES_LEFT), seed=2), _CYCLES_LEFT, strict=True)
+    _upload(manager, IN_SERVICE, cmapss_text([history[:-left] for history, left in fleet]))
+
+
+def _upload(manager: User, batch: str, content: bytes) -> None:
+    start_upload(manager, [(f"{batch}.txt", io.BytesIO(content))], batch=batch, simulated=True)
+    run_pending()
