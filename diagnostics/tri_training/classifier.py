@@ -40,6 +40,7 @@ class TriTrainingClassifier(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     estimators_ : the three learners, trained on all labelled rows and those of the best round.
+    committee_ : the three of the best round, each on its bootstrap sample. They differ more.
     errors_ : (rounds + 1,) error on the labelled rows that were out of the bag.
     shares_ : (rounds,) share of the unlabelled rows that was on offer.
     best_round_ : index into `errors_`.
@@ -96,13 +97,14 @@ class TriTrainingClassifier(ClassifierMixin, BaseEstimator):
         history: list[Round] = []
         self.best_round_, self.n_added_ = 0, np.zeros(3, np.intp)
         if known.all() or not self.max_rounds:
-            self.estimators_ = [train(rows[known], labels) for _ in range(3)]
+            self.committee_ = self.estimators_ = [train(rows[known], labels) for _ in range(3)]
         else:
             settings = self.n_neighbors, self.confidence, self.bound_noise
             rounds = Rounds(train, rows[known], labels, rows[~known], *settings, random)
             self.best_round_, history = self._play(rounds, progress), rounds.history
             lessons = history[self.best_round_].lessons
             self.estimators_ = [rounds.taught(slice(None), lesson) for lesson in lessons]
+            self.committee_ = history[self.best_round_].learners
             self.n_added_ = (lessons != NO_LABEL).sum(axis=1)
         self.errors_ = np.array([played.error for played in history])
         self.shares_ = np.array([played.share for played in history[1:]])
@@ -111,9 +113,9 @@ class TriTrainingClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_each(self, X: ArrayLike) -> NDArray[Any]:
-        """What each learner says: (rows, 3)."""
+        """What each of the committee says: (rows, 3). A label teaches most where they differ."""
         rows = self._checked(X)
-        return self.classes_[np.array([learner.predict(rows) for learner in self.estimators_]).T]
+        return self.classes_[np.array([learner.predict(rows) for learner in self.committee_]).T]
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """Shares of the vote, with the learners' mean probability as a fourth, casting vote."""

@@ -25,6 +25,7 @@ class Round:
     error: float
     share: float
     lessons: Labels
+    learners: list[Any]
 
 
 class NoiseBound:
@@ -111,7 +112,7 @@ class Rounds:
         self.answers = np.array([learner.predict(self.labelled) for learner in learners])
         self.guesses = np.array([learner.predict(self.unlabelled) for learner in learners])
         error = _error((self.answers != self.labels)[self.left_out])
-        self.history.append(Round(error, share, lessons))
+        self.history.append(Round(error, share, lessons, learners))
         return self.history[-1]
 
     def _is_confident(self, guess: Labels) -> NDArray[np.bool_]:

@@ -14,7 +14,7 @@ _MISFIT = "The stored networks do not fit together."
 
 def to_arrays(classifier: TriTrainingClassifier) -> dict[str, NDArray[Any]]:
     arrays = {"classes": classifier.classes_, "mean": classifier.mean_, "scale": classifier.scale_}
-    for number, network in enumerate(classifier.estimators_):
+    for number, network in enumerate([*classifier.estimators_, *classifier.committee_]):
         layers = [*network.coefs_, *network.intercepts_]
         arrays |= {f"network{number}_{place}": layer for place, layer in enumerate(layers)}
     return arrays
@@ -29,8 +29,8 @@ def from_arrays(arrays: Mapping[str, Any]) -> TriTrainingClassifier:
     if not 2 <= len(classes) <= 1_000 or len(mean) > 10_000:
         raise ValueError(_MISFIT)
     classifier.classes_, classifier.mean_, classifier.scale_ = classes, mean, scale
-    classifier.n_features_in_, classifier.estimators_ = len(mean), []
-    for number in range(3):
+    classifier.n_features_in_, networks = len(mean), []
+    for number in range(6):
         # One step on a row for each class sets up a network of the right shape, to be filled in.
         network = small_network().set_params(max_iter=1, random_state=0)
         with warnings.catch_warnings(action="ignore"):
@@ -40,5 +40,6 @@ def from_arrays(arrays: Mapping[str, Any]) -> TriTrainingClassifier:
             if stored.shape != layer.shape or not np.isfinite(stored).all():
                 raise ValueError(_MISFIT)
             layer[...] = stored
-        classifier.estimators_.append(network)
+        networks.append(network)
+    classifier.estimators_, classifier.committee_ = networks[:3], networks[3:]
     return classifier

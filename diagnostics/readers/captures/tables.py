@@ -5,7 +5,8 @@ from typing import IO
 
 import numpy as np
 
-from diagnostics.readers.body import CUT, Body, read_body
+from diagnostics.readers.blocks import CUT
+from diagnostics.readers.body import Body, read_body
 from diagnostics.readers.captures.arrays import rate_of
 from diagnostics.readers.captures.signals import (
     MOST_CHANNELS,
@@ -16,9 +17,9 @@ from diagnostics.readers.captures.signals import (
 )
 from diagnostics.readers.columns import meaning_of, role_of, split_unit, squeeze
 from diagnostics.readers.dates import as_datetime, looks_dated, read_moments
-from diagnostics.readers.numbers import is_number, parse_number
+from diagnostics.readers.numbers import is_missing, is_number, parse_number
 from diagnostics.readers.results import Question, Unreadable
-from diagnostics.readers.table import SAMPLE_ROWS, Head, Table
+from diagnostics.readers.table import SAMPLE_ROWS, Head, Table, filled_width, is_data
 from diagnostics.readers.text import Text
 from diagnostics.units import parse_unit
 from diagnostics.vibration.names import SHAPE
@@ -37,7 +38,7 @@ def read_table(file: IO[bytes], name: str, expected: bool, decimal: str) -> Sign
         head = Head(Text(file, name), SAMPLE_ROWS)
         if len(head.rows) < 3:
             return None
-        table = Table(head, head.find_header(), decimal)
+        table = Table(head, _find_header(head), decimal)
     except Unreadable:  # a recorder's own reader may still know it, or will name the cause
         return None
     if not table.first_rows or table.width > MOST_CHANNELS + 2:
@@ -64,6 +65,18 @@ def read_table(file: IO[bytes], name: str, expected: bool, decimal: str) -> Sign
     for column in numbers:
         _place(table, body, column, signals)
     return signals
+
+
+def _find_header(head: Head) -> int | None:
+    """Above a single column every line looks like its name. It is the last that is no number."""
+    if any(filled_width(row) > 1 for row in head.rows[len(head.rows) // 2 : -1]):
+        return head.find_header()
+    words = [
+        index
+        for index, row in enumerate(head.rows[:40])
+        if not is_data(row[0]) and not is_missing(row[0])
+    ]
+    return words[-1] if words else None
 
 
 def _is_capture(
@@ -138,7 +151,7 @@ def _place(table: Table, body: Body, column: int, signals: Signals) -> None:
 
 def _read_facts(table: Table, signals: Signals) -> None:
     """Lines above the header, such as "Sample rate: 12 kHz" and "RPM, 1797"."""
-    for row in table.above:
+    for row in [*table.above, table.names]:
         fact = _FACT.fullmatch(" ".join(row).strip()[:100])
         try:
             value = fact and parse_number(fact[2], "")

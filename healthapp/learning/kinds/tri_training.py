@@ -102,7 +102,12 @@ class TriTraining(Kind):
         return Answers(classifier.classes_.tolist(), classifier.predict_proba(table_of(data)))
 
     def explain(self, fitted: Fitted, data: Data) -> list[list[str]]:
-        return [[say_votes(votes)] for votes in votes_on(fitted, data)]
+        return [
+            [f"It is a close call: the learners said {', '.join(sorted(votes))}."]
+            if len(set(votes)) > 1
+            else []
+            for votes in votes_on(fitted, data)
+        ]
 
     def details(self, fitted: Fitted, training: Data, held_out: Data) -> dict[str, Any]:
         rows = held_out.take(held_out.labels != "")
@@ -127,13 +132,7 @@ def table_of(data: Data) -> Any:
 
 
 def votes_on(fitted: Fitted, data: Data) -> list[list[str]]:
-    return list(fitted.classifier.predict_each(table_of(data)).tolist())
-
-
-def say_votes(votes: list[str]) -> str:
-    if len(set(votes)) == 1:
-        return "All three learners agree."
-    return f"The three learners disagree: {', '.join(sorted(votes))}."
+    return list(fitted.both[TAUGHT].predict_each(table_of(data)).tolist())
 
 
 def _fit_both(data: Data, version: Version, progress: Progress) -> dict[str, Any]:

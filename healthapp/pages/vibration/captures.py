@@ -11,7 +11,6 @@ from django.urls import reverse
 from django.utils.functional import cached_property
 from django.utils.html import format_html
 
-from diagnostics.units import format_number
 from diagnostics.vibration.names import MODE_WINDOW, SCORES
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
@@ -53,7 +52,7 @@ class CaptureTable(tables.Table):
         return diagnosis_tag(record)
 
     def render_rms(self, value: dict[str, float]) -> str:
-        return format_number(value["rms"])
+        return f"{value['rms']:.3f}"
 
     def render_kurtosis(self, value: dict[str, float]) -> str:
         return f"{value['kurtosis']:.1f}"

@@ -55,7 +55,8 @@ def envelope_figure(curve: Curve, frequencies: Mapping[str, float], named: str) 
 
 
 def modes_figure(modes: Curve, sample_rate: float) -> charts.Figure:
-    rows = [*modes[:MODES_SHOWN], modes[MODES_SHOWN:].sum(axis=0)]
+    rows = [modes.sum(axis=0), *modes[:MODES_SHOWN], modes[MODES_SHOWN:].sum(axis=0)]
+    names = ["Signal", *range(1, MODES_SHOWN + 1), "Rest"]
     traces, axes = [], {}
     for place, row in enumerate(rows):
         number = str(place + 1) if place else ""
@@ -63,7 +64,7 @@ def modes_figure(modes: Curve, sample_rate: float) -> charts.Figure:
         traces.append(trace | {"dx": 1000 / sample_rate, "yaxis": f"y{number}"})
         axes[f"yaxis{number}"] = {
             "domain": [1 - (place + 0.85) / len(rows), 1 - place / len(rows)],
-            "title": {"text": f"{place + 1} (g)" if place < MODES_SHOWN else "Rest (g)"},
+            "title": {"text": f"{names[place]} (g)"},
             "nticks": 3,
         }
     bottom = {"title": {"text": "Time (ms)"}, "anchor": f"y{len(rows)}"}

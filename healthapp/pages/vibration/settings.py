@@ -45,10 +45,12 @@ class SettingsForm(forms.Form):
 class Answer(FormPage):
     queryset = File.objects.filter(question__key=KEY)
     form_class, title, submit = SettingsForm, "About {object}", "Import"
-    done = "Importing it, with every file of this upload that lacks the same."
+    done = "Importing."
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        return super().get_context_data(**context) | {"intro": self.object.question["text"]}
+        reach = "Your answer holds for every file of this upload that lacks the same."
+        intro = f"{self.object.question['text']} {reach}"
+        return super().get_context_data(**context) | {"intro": intro}
 
     def get_form_kwargs(self) -> dict[str, Any]:
         question = self.object.question

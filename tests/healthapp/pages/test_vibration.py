@@ -1,0 +1,78 @@
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from healthapp.recordings.captures.bearings import bearings
+from healthapp.recordings.captures.queries import captures
+from tests.fixtures.bearings import GEOMETRY, capture_file
+
+
+def test_from_a_new_bearing_to_a_labelled_capture(manager, send, run_jobs):
+    refused = manager.pages.post("/vibration/bearings/add/", {"name": "A", "elements": 9})
+    assert "needs the element diameter" in refused.text
+    assert not bearings().exists()
+    manager.pages.post("/vibration/bearings/add/", {"name": "<b>A</b>", **GEOMETRY})
+    file = send("a.npy", capture_file("outer_race"), component=bearings().get()).files.get()
+    reply = {
+        "sample_rate": 12_000,
+        "rpm": 1_800,
+        "unit": "standard_gravity",
+        "taken": "2026-05-04T10:00",
+    }
+    manager.pages.post(f"/vibration/files/{file.pk}/", reply)
+    run_jobs()
+
+    capture = captures().get()
+    page = manager.pages.get(f"/vibration/{capture.recording_id}/").text
+    for words in ("4 May 2026", "The outer race looks damaged", "Outer race, 107.", "Waveform"):
+        assert words in page
+    assert "<b>A</b>" not in page
+    assert "a.npy" in manager.pages.get("/vibration/?diagnosis=outer_race&q=npy").text
+    assert "a.npy" not in manager.pages.get("/vibration/?diagnosis=none").text
+
+    form = {"component_type": capture.component.component_type_id, "features": "entropies"}
+    queue = manager.pages.post("/vibration/model/", form, follow=True)
+    assert len(queue.context["model"].parameters) == 8
+    assert [row["observation"] for row in queue.context["rows"]] == [capture]
+    given = {"label": "outer race", "model": queue.context["model"].pk}
+    assert (
+        "Nothing is left"
+        in manager.pages.post(f"/vibration/label/{capture.pk}/", given, follow=True).text
+    )
+    assert captures().get().label == "outer race"
+
+
+def test_the_same_through_the_api(manager, send, run_jobs):
+    api = manager.api
+    made = api.post("/api/v1/bearings/", {"name": "A", "sample_rate": 12_000, "rpm": 1_500}).json()
+    send("a.npy", capture_file("inner_race"), component=bearings().get())
+    orders = {"inner_race": 5.4152, "outer_race": 3.5848}
+    assert api.put(f"/api/v1/bearings/{made['id']}/", orders).json()["orders"] == orders
+    (capture,) = api.get(f"/api/v1/captures/?component={made['id']}").json()["results"]
+    url = f"/api/v1/captures/{capture['id']}/"
+    assert api.patch(url, {"rpm": 0}).status_code == 400
+    assert api.patch(url, {"rpm": 1_800}).json()["pending"]
+    run_jobs()
+    assert api.get(url).json()["diagnosis"]["fault"] == "inner_race"
+    assert set(api.get(f"{url}curves/").json()) == {"waveform", "spectrum", "envelope", "modes"}
+
+    type_id = bearings().get().component_type_id
+    model = api.post("/api/v1/capture-models/", {"component_type": type_id}).json()
+    queue = f"/api/v1/models/{model['id']}/worth-labelling/"
+    assert api.get(queue).json()["results"][0]["observation"] == capture["observation"]
+    assert api.post(f"{url}label/", {"label": "inner race"}).json()["label"] == "inner race"
+    assert api.get(queue).json()["count"] == 0
+
+
+def test_lists_take_no_more_queries_for_more_captures(analyst, bearing, send):
+    def queries():
+        with CaptureQueriesContext(connection) as made:
+            assert analyst.pages.get("/vibration/").status_code == 200
+            assert analyst.pages.get("/vibration/bearings/").status_code == 200
+            assert analyst.api.get("/api/v1/captures/").status_code == 200
+        return len(made)
+
+    send("a.npy", capture_file(), component=bearing)
+    queries()
+    before = queries()
+    send("b.npy", capture_file(seed=1), component=bearing)
+    assert queries() == before
