@@ -85,16 +85,7 @@ def edit_user(user: User, person: User, **changes: Any) -> User:
         setattr(person, name, value)
     person.clean_fields()
     person.save()
-    audit.record(
-        user,
-        verb,
-        person,
-        **{
-            name: f"{before[name] or '—'} → {changes[name]}"
-            for name in changes
-            if name != "is_active"
-        },
-    )
+    audit.record(user, verb, person, **{name: [before[name], changes[name]] for name in changes})
     return person
 
 

@@ -11,9 +11,20 @@ from healthapp.accounts.access import requires
 from healthapp.accounts.filters import AuditFilter
 from healthapp.accounts.models import AuditEntry
 from healthapp.accounts.rights import Right
+from healthapp.pages.shared.display import NOTHING
 from healthapp.pages.shared.links import detail_url
 from healthapp.pages.shared.tables import NOWRAP, WhenColumn
 from healthapp.pages.shared.views import ListPage
+
+
+def _in_words(detail: Any) -> str:
+    if isinstance(detail, dict):
+        detail = [f"{key} {_in_words(each)}" for key, each in detail.items()]
+    if isinstance(detail, list):
+        detail = ", ".join(map(_in_words, detail))
+    if isinstance(detail, bool):
+        return "yes" if detail else "no"
+    return NOTHING if detail in ("", None) else Truncator(str(detail)).chars(300)
 
 
 class AuditTable(tables.Table):
@@ -32,15 +43,16 @@ class AuditTable(tables.Table):
         return format_html("{} {} {}", capfirst(record.verb), record.target_type, name)
 
     def render_details(self, value: dict[str, Any]) -> str:
-        return format_html_join(
-            "; ",
-            '<span class="muted">{}</span> {}',
-            (
-                (name.replace("_", " "), Truncator(str(detail)).chars(300))
-                for name, detail in value.items()
-                if detail not in ("", None, [], {})
-            ),
-        )
+        # A change records every field as [before, after].
+        is_change = all(isinstance(each, list) and len(each) == 2 for each in value.values())
+        texts = {
+            name.replace("_", " "): " → ".join(map(_in_words, each))
+            if is_change
+            else _in_words(each)
+            for name, each in value.items()
+            if each not in ("", None, [], {})
+        }
+        return format_html_join("; ", '<span class="muted">{}</span> {}', texts.items())
 
 
 @requires(Right.READ_AUDIT)

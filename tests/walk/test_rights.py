@@ -82,4 +82,5 @@ def test_every_page_and_endpoint_is_in_the_table(world):
         with transaction.atomic():
             listed |= set(visits_of(topic, World(world.personas)))
             transaction.set_rollback(True)
-    assert sorted(set(route_names(get_resolver().url_patterns)) - listed) == []
+    missing = set(route_names(get_resolver().url_patterns)) - listed
+    assert not missing, f"Add these to tests/walk/topics/: {', '.join(sorted(missing))}"

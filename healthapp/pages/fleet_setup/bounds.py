@@ -16,6 +16,7 @@ from healthapp.fleet.bounds import bounds_of, draft_bound, retire_bound
 from healthapp.fleet.component_types import parameters_of
 from healthapp.fleet.models import Allocation, Bound, Component
 from healthapp.pages.fleet_setup.bound_form import BoundForm
+from healthapp.pages.fleet_setup.component_types import allocations_in_force
 from healthapp.pages.fleet_setup.zones import described, strip
 from healthapp.pages.shared.links import url_of
 from healthapp.pages.shared.views import ConfirmPage, FormPage, Page, errors_on
@@ -152,4 +153,5 @@ class ComponentLimits(Page):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         bounds = described(bounds_of(self.object), self.user.preferred_units)
-        return super().get_context_data(bounds=bounds, **context)
+        allocations = allocations_in_force(self.object.component_type)
+        return super().get_context_data(bounds=bounds, allocations=allocations, **context)

@@ -56,6 +56,11 @@ class AllocationForm(forms.Form):
     parameters = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
 
 
+def allocations_in_force(component_type: ComponentType) -> QuerySet[Allocation]:
+    allocations = component_type.allocations.select_related("parameter")
+    return allocations.filter(retired=False, parameter__retired=False)
+
+
 def _count(rows: QuerySet[Any], type_field: str) -> Coalesce:
     own = rows.filter(**{type_field: OuterRef("pk")}).order_by().values(type_field)
     return Coalesce(Subquery(own.annotate(count=Count("pk")).values("count")), 0)
@@ -87,7 +92,6 @@ class TypeDetail(Page):
         preferred, bounds = self.user.preferred_units, bounds_of_type(self.object)
         own = Bound.objects.filter(allocation__component_type=self.object)
         overrides = in_force().filter(pk__in=own.exclude(component=None))
-        allocations = self.object.allocations.filter(retired=False, parameter__retired=False)
         retired = own.filter(component=None).exclude(name__in=[bound.name for bound in bounds])
         return super().get_context_data(
             bounds=described(bounds, preferred),
@@ -96,7 +100,7 @@ class TypeDetail(Page):
             retired={bound.name: bound for bound in retired}.values(),
             allocations=[
                 (each, unit_or_values(each.parameter.plain(), preferred))
-                for each in allocations.select_related("parameter")
+                for each in allocations_in_force(self.object)
             ],
             **context,
         )

@@ -24,6 +24,10 @@ _PAGES = {
     "component-limits": ("components/<int:pk>/limits/", bounds.ComponentLimits),
     "component-confirm": ("components/<int:pk>/confirm/", confirmation.ConfirmComponent),
     "bound-override": ("components/<int:component_id>/limits/<int:pk>/", bounds.EditBound),
+    "component-bound-create": (
+        "components/<int:component_id>/limits/add/<int:pk>/",
+        bounds.AddBound,
+    ),
     "installation-edit": ("components/installations/<int:pk>/", installations.EditInstallation),
     "type-list": ("types/", component_types.TypeList),
     "type-create": ("types/add/", component_types.AddType),

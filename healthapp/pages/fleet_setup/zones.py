@@ -12,7 +12,7 @@ from healthapp.fleet.models import Bound, Zone
 @dataclass(frozen=True)
 class Described:
     bound: Bound
-    zones: list[list[str]]  # what is in notify, in alarm and in auto
+    zones: list[list[tuple[str, str]]]  # for notify, alarm and auto, such as ("above", "420 °F")
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,10 @@ def _edge(bound: Bound, edge: float, preferred: Mapping[str, str]) -> str:
     return text.replace(units.format_number(edge, unit), f"{edge:,.6g}".replace("-", "−"), 1)
 
 
-def _in_words(bound: Bound, zone: str, preferred: Mapping[str, str]) -> list[str]:
+def _in_words(bound: Bound, zone: str, preferred: Mapping[str, str]) -> list[tuple[str, str]]:
     sides = {"below": bound.lower, "above": bound.upper}
     return [
-        f"{side} {_edge(bound, edges[zone], preferred)}"
+        (side, _edge(bound, edges[zone], preferred))
         for side, edges in sides.items()
         if zone in edges
-    ] + [category for category, its_zone in bound.category_zones.items() if its_zone == zone]
+    ] + [("", category) for category, its_zone in bound.category_zones.items() if its_zone == zone]

@@ -134,3 +134,11 @@ def test_the_audit_trail_is_searched_by_words_and_person(admin, manager):
     page = manager.pages.get("/audit/?q=deputy").text
     assert "&lt;b&gt;Deputy" in page
     assert "newcomer" not in page
+
+
+def test_the_audit_trail_shows_before_and_after_within_whole_days(admin, analyst):
+    users.edit_user(admin.user, analyst.user, role="manager")
+    AuditEntry.objects.update(time="2024-03-14T23:59:30Z")
+    assert "analyst → manager" in admin.pages.get("/audit/?since=2024-03-14&until=2024-03-14").text
+    for days in ("since=2024-03-15", "until=2024-03-13"):
+        assert "Nothing matches" in admin.pages.get(f"/audit/?{days}").text

@@ -32,6 +32,7 @@ def visits(world):
         "bound-detail": Visit("analyst", pk=bound.pk),
         "bound-edit": Visit("manager", pk=bound.pk),
         "bound-override": Visit("manager", pk=bound.pk, component_id=component),
+        "component-bound-create": Visit("manager", pk=allocation, component_id=component),
         "bound-retire": Visit("manager", pk=bound.pk),
         "parameter-list": Visit("analyst"),
         "parameter-create": Visit("manager"),

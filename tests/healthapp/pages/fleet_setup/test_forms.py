@@ -70,6 +70,10 @@ def test_an_override_leaves_the_other_engines_alone(engine, submit):
     assert bound_named(shared.name, engine).upper["notify"] == 210
     assert bound_named(shared.name, other) == shared
 
+    own = f"/components/{engine.pk}/limits/add/{shared.allocation_id}/"
+    submit(own, name="Cold oil", lower_notify=100)
+    assert len(bounds_of(engine)) == len(bounds_of(other)) + 1
+
 
 def test_a_type_with_a_category_is_built_by_hand(manager, submit):
     submit("/types/add/", name="Strut")
