@@ -41,6 +41,7 @@ def main(seconds: int) -> None:
     corpus.mkdir()
     for name, content in EVERY_FORMAT.items():
         (corpus / name).write_text(content[:1200], encoding="utf-8")
+        read_every_way(folder / "log.csv", content.encode())  # loads the libraries, off the clock
     options = [f"-max_total_time={seconds}", "-timeout=10", f"-artifact_prefix={folder}/"]
     atheris.Setup(
         [sys.argv[0], str(corpus), *options],

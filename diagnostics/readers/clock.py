@@ -42,9 +42,11 @@ def usual_step(times: Seconds, default: float = 1.0) -> float:
 
 def find_breaks(times: Seconds) -> NDArray[np.intp]:
     """The rows that start a new session, after a long silence or a long step back."""
-    known = np.flatnonzero(~np.isnan(times))
-    longest = max(BREAK_SECONDS, 5 * usual_step(times[known]))
-    return known[1:][np.abs(np.diff(times[known])) > longest]
+    known = ~np.isnan(times)
+    written = times if known.all() else times[known]
+    longest = max(BREAK_SECONDS, 5 * usual_step(written))
+    after = np.flatnonzero(np.abs(np.diff(written)) > longest) + 1
+    return np.flatnonzero(known)[after]
 
 
 def steady_clock(written: Seconds, interval: float = 1.0) -> Clock:

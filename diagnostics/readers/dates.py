@@ -73,24 +73,27 @@ def read_moments(cells: pa.Array, order: str | Callable[[str], str] = "") -> Mom
     # A log's date is the same in every row, and is worth reading only once.
     if len(cells) > 2 and cells[-1] == cells[len(cells) // 2]:
         return _read_distinct(cells, order)
-    return _read_iso(pc.utf8_trim_whitespace(cells)) or _read_distinct(cells, order)
+    return _read_iso(cells) or _read_distinct(cells, order)
 
 
 def _read_iso(cells: pa.Array) -> Moments | None:
     """The spellings that recorders use, without a step in Python for each cell."""
-    example = cells[len(cells) // 2].as_py() or "" if len(cells) else ""
+    example = (cells[len(cells) // 2].as_py() or "").strip() if len(cells) else ""
     is_clock, dated = _ISO_CLOCK.fullmatch(example), _ISO.fullmatch(example)
     if not (is_clock or dated):
         return None
-    if is_clock:
-        cells = pc.binary_replace_slice(cells, 0, 0, "1970-01-01 ")
-    try:
-        stamps = cells.cast(pa.timestamp("us")).cast(pa.int64())
-    except pa.ArrowInvalid:
-        return None
-    seconds = stamps.to_numpy(zero_copy_only=False) / 1e6
-    day, absent = np.floor(seconds / DAY) * DAY, np.full(len(cells), np.nan)
-    clock = seconds - day
+    seconds = np.empty(len(cells))
+    for start in range(0, len(cells), _SLICE):
+        texts = pc.ascii_trim_whitespace(cells[start : start + _SLICE])
+        if is_clock:
+            texts = pc.binary_replace_slice(texts, 0, 0, "1970-01-01 ")
+        try:
+            stamps = texts.cast(pa.timestamp("us")).view(pa.int64())
+        except pa.ArrowInvalid:
+            return None
+        seconds[start : start + _SLICE] = stamps.to_numpy(zero_copy_only=False) / 1e6
+    day, absent = np.floor(seconds / DAY) * DAY, np.broadcast_to(np.nan, len(cells))
+    clock = np.subtract(seconds, day, out=seconds)
     has_clock = is_clock or (dated and dated[1]) or np.any(clock > 0)
     return Moments(
         absent if is_clock else day,

@@ -9,13 +9,13 @@ from diagnostics.readers import limits
 from diagnostics.readers.formats import avidyne, cmapss, dynon, garmin, jpi, plain
 from diagnostics.readers.request import Request
 from diagnostics.readers.results import Contents, Unreadable
-from diagnostics.readers.table import Head
+from diagnostics.readers.table import SAMPLE_ROWS, Head
 from diagnostics.readers.text import Text
 
 # Each has `read(request)`, which returns None for a file that is not its own.
 FORMATS = (garmin, dynon, avidyne, jpi, cmapss)
 
-_HEAD_LINES = 16
+_SHORT_HEAD_LINES = 16
 
 
 def _nothing_remembered(shape: str) -> Mapping[str, Any]:
@@ -38,10 +38,13 @@ def read_file(
         raise Unreadable(f"The file is over the limit of {limits.in_words(limits.FILE_BYTES)}.")
     name = name.replace("\\", "/").rpartition("/")[2]
     with path.open("rb") as file:
-        request = Request(
-            Head(Text(file, name), _HEAD_LINES), name, answers, remembered, parameters
-        )
-        for file_format in FORMATS:
-            if contents := file_format.read(request):
-                return contents
+        text = Text(file, name)
+        # Nearly every log shows its format in a few lines, which are quicker to take apart.
+        for lines in (_SHORT_HEAD_LINES, SAMPLE_ROWS):
+            request = Request(Head(text, lines), name, answers, remembered, parameters)
+            if not request.head.rows or (lines < SAMPLE_ROWS and not request.head.reaches_data):
+                continue
+            for file_format in FORMATS:
+                if contents := file_format.read(request):
+                    return contents
         return plain.read(request)

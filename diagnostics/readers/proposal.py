@@ -238,8 +238,8 @@ def _time_step(mapping: TableMapping, surveys: list[Survey]) -> float | None:
             return np.inf
         seconds = (np.nan_to_num(moments.day) + moments.clock)[~np.isnan(moments.clock)]
     # Flights on different days may leave at the same time, and several components share a flight.
-    days = [set(surveys[i].cells[:100]) for i in mapping.with_role("date") if i != column]
+    days = [surveys[i].cells[:100] for i in mapping.with_role("date") if i != column]
     steps = np.abs(np.diff(seconds))
-    if not np.any(steps > 0) or (days and len(days[0]) > max(2, len(seconds) // 10)):
+    if not np.any(steps > 0) or (days and 10 * (len(set(days[0])) - 1) > len(seconds)):
         return np.inf
     return float(np.median(steps[steps > 0]))

@@ -117,11 +117,13 @@ def build_sessions(
         for channel in channels:
             if channel.name in columns:
                 continue
-            values = without_placeholders(body.numbers[channel.column][rows], channel)
+            stored = body.numbers[channel.column][rows]
+            values = without_placeholders(stored, channel)
             values = adjust(values, channel, clock.time) if adjust else values
             if _has_sensor(values, channel):
-                values = convert(values, channel.unit, channel.target_unit)
-                columns[channel.name] = np.require(values, np.float32, "W")
+                # In place, so that a long log's values are held once.
+                stored[:] = convert(values, channel.unit, channel.target_unit)
+                columns[channel.name] = stored
                 units[channel.name] = channel.target_unit
                 read.add(channel.column)
         _rest_at_one_g(columns, notes)

@@ -50,10 +50,13 @@ class Head:
         for end, row in self.separator.rows(self._lines):
             self.rows.append(row)
             self.ends.append(end)
-        if not self.rows:
-            raise Unreadable("The file is empty.")
-        if max(map(len, self.rows)) > limits.COLUMNS:
+        if max(map(len, self.rows), default=0) > limits.COLUMNS:
             raise Unreadable(f"The table has more than the limit of {limits.COLUMNS:,} columns.")
+
+    @property
+    def reaches_data(self) -> bool:
+        """Whether it ends in rows of data, and not within a title or a header."""
+        return len(self.rows) > 4 and all(any(map(is_data, row)) for row in self.rows[-3:])
 
     def find_row(self, *names: str) -> int | None:
         """The first row that has all these column names, as `name_key` spells them."""
@@ -67,6 +70,8 @@ class Head:
 
     def find_header(self) -> int | None:
         """The row with the most names in it. None if the table starts with its data."""
+        if not self.rows:
+            raise Unreadable("The file is empty, or starts with nothing but blank lines.")
         widest = Counter(map(len, self.rows[len(self.rows) // 2 :])).most_common(1)[0][0]
 
         def merit(index: int) -> tuple[int, bool]:

@@ -61,7 +61,7 @@ def _timing(body: Body, mapping: TableMapping) -> Timing:
     # Rows before a GPS fix are samples. A row after the last time is a footer.
     kept = np.logical_or.accumulate(timed[::-1])[::-1]
     body.keep(kept, "no time")
-    seconds = times.seconds[kept]
+    seconds = times.seconds[: body.length]
     steps = np.diff(seconds)
     if np.count_nonzero(steps < 0) > max(len(steps) // 4, 1):
         order = np.argsort(seconds, kind="stable")

@@ -61,8 +61,8 @@ def read_times(body: Body, mapping: TableMapping) -> RowTimes | None:
         "utc" in u.name.lower() or "gmt" in u.name.lower()
         for u in mapping.with_role("time").values()
     )
-    if says_utc or np.isnan(zone).all():
-        zone = np.nan_to_num(parts[-1].zone)
+    if np.isnan(zone).all() or (says_utc and offset is not None):
+        zone = np.broadcast_to(0.0, body.length)
         notes += [] if says_utc else [NO_ZONE]
     if mapping.layout == "rows":
         clock, zone = np.nan_to_num(clock), np.nan_to_num(zone)

@@ -23,10 +23,14 @@ def as_csv(file: IO[bytes]) -> tuple[bytes, list[str]]:
         _check_size(file)
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
-        sheets = (book.get_sheet_by_name(name) for name in book.sheet_names)
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        )
         sizes = {sheet.name: sheet.height * sheet.width for sheet in sheets}
         fullest = max(sizes, key=sizes.__getitem__)
-        rows = book.get_sheet_by_name(fullest).to_python(skip_empty_area=False)
+        rows = book.get_sheet_by_name(fullest, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
     except (Unreadable, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in calamine's Rust is not an Exception

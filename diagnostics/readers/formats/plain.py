@@ -4,7 +4,8 @@ import hashlib
 import re
 from dataclasses import replace
 
-from diagnostics.readers.body import NO_ROWS, read_body
+from diagnostics.readers.blocks import NO_ROWS
+from diagnostics.readers.body import read_body
 from diagnostics.readers.columns import squeeze, usual_ranges
 from diagnostics.readers.dates import read_moments
 from diagnostics.readers.mapping import ColumnUse, TableMapping, check_mapping, parse_reply
@@ -14,7 +15,7 @@ from diagnostics.readers.request import Request
 from diagnostics.readers.results import Contents, Misfit, Question, Unreadable
 from diagnostics.readers.rows import read_rows
 from diagnostics.readers.survey import Survey, survey_columns
-from diagnostics.readers.table import SAMPLE_ROWS, Head, Table, is_data
+from diagnostics.readers.table import Table, is_data
 from diagnostics.readers.table_samples import read_samples
 from diagnostics.readers.table_times import time_columns
 from diagnostics.units import symbol
@@ -24,7 +25,7 @@ _YEAR_LAST = re.compile(r"(\d\d?)([-/])(\d\d?)\2(\d{4}|\d\d)\b")
 
 
 def read(request: Request) -> Contents:
-    head = Head(request.head.text, SAMPLE_ROWS)
+    head = request.head
     header = head.find_header()
     table = Table(head, header)
     _check_is_table(table)
@@ -103,13 +104,15 @@ def _with_open_points(table: Table, mapping: TableMapping) -> tuple[TableMapping
     except Question as question:
         questions.append(question)
     for column in time_columns(mapping)[1]:
-        if any(_YEAR_LAST.match(row[column]) for row in table.sample):
+        dates = [match for row in table.sample if (match := _YEAR_LAST.match(row[column]))]
+        # The whole column is read only if the sample does not show the order.
+        if dates and all(int(date[1]) <= 12 >= int(date[3]) for date in dates):
             cells = read_body(table, {}, [column]).texts[column]
             try:
                 read_moments(cells)
             except Question as question:
                 questions.append(question)
-                mapping = replace(mapping, date_spelling=_date_spelling(table, column))
+                mapping = replace(mapping, date_spelling=_date_spelling(dates))
     for asked in questions:
         mapping = _with_first_option(mapping, asked)
     return mapping, [asked.text for asked in questions]
@@ -123,9 +126,8 @@ def _with_first_option(mapping: TableMapping, question: Question) -> TableMappin
     return replace(mapping, date_order="month_first" if american else "day_first")
 
 
-def _date_spelling(table: Table, column: int) -> str:
+def _date_spelling(dates: list[re.Match[str]]) -> str:
     """Such as "01/4": with leading zeros, slashes, and four digits in the year."""
-    dates = [match for row in table.sample if (match := _YEAR_LAST.match(row[column]))]
     parts = [part for date in dates for part in (date[1], date[3])]
     zeros = (
         "1" if any(len(p) == 1 for p in parts) else "01" if any(p[0] == "0" for p in parts) else "?"

@@ -266,3 +266,8 @@ def test_a_workbook(read):
 def test_a_workbook_with_cells_far_apart_is_refused(read):
     with pytest.raises(Unreadable, match="spans more than"):
         read(workbook({"A1": [1], "XFD1048576": [2]}), "trend.xlsx")
+
+
+def test_two_flights_at_nearly_the_same_time_of_day_are_rows(read):
+    table = "Date,Time,Oil Temp (F)\n2024-01-01,10:00,180\n2024-01-02,10:01,190\n"
+    assert [row.time.day for row in read(table).rows] == [1, 2]

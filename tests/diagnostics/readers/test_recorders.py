@@ -247,3 +247,8 @@ def test_a_garmin_log_is_read_without_the_slow_libraries(tmp_path):
         "print({'pint', 'numba', 'scipy', 'django'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_a_clock_column_is_never_also_a_parameter(read):
+    (session,) = read(logs.G3X.replace("UTC Offset (hh:mm)", "Volts (V)")).sessions
+    assert "bus1.voltage" not in session.samples.columns

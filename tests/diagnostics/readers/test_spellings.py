@@ -35,6 +35,7 @@ CHANGES = {
     "old Mac": lambda c: "\r".join(c.splitlines()),
     "capitals": str.upper,
     "title": lambda c: "Hangar 2, engine data\n\n" + c,
+    "long title": lambda c: "\n" * 9 + "Hangar 2\n" * 12 + c,
     "empty rows": lambda c: c.replace("\n", "\n\n") + ",,,\n",
     "totals": lambda c: c + "Total" + ",99999" * c.splitlines()[-1].count(",") + "\n",
     "named months": lambda c: re.sub(r"2024-07-(\d\d)", r"\1 Jul 2024", c),
