@@ -100,7 +100,7 @@ def convert(values: Values, from_unit: str, to_unit: str) -> Values:
     if from_unit == to_unit:
         return values
     scale, offset = _scale_and_offset(from_unit, to_unit)
-    return values * scale + offset  # type: ignore[operator, no-any-return, unused-ignore]
+    return values * scale + offset  # type: ignore[operator, return-value]
 
 
 def convertible(from_unit: str, to_unit: str) -> bool:

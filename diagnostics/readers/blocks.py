@@ -201,7 +201,7 @@ class BlockParser:
         """Raises Misfit where cells that hold no number cannot just be left out."""
         for column, (example, count) in self.not_numbers.items():
             title = self.table.title(column)
-            if self.trend or count > max(3, np.count_nonzero(~np.isnan(values[column]))):
+            if self.trend or count > max(3, int(np.count_nonzero(~np.isnan(values[column])))):
                 raise Misfit(f"“{example}” in “{title}” is not a number.")
             yield (
                 f"“{title}” is unknown in {count:,} of its cells, which hold no number, "

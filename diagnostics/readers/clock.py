@@ -56,7 +56,7 @@ def steady_clock(written: Seconds, interval: float = 1.0) -> Clock:
     """
     rows = np.flatnonzero(~np.isnan(written))
     if not len(rows):
-        return Clock(np.arange(len(written)) * interval, np.nan, [], [])
+        return Clock(np.arange(len(written), dtype=np.float64) * interval, np.nan, [], [])
     step = usual_step(written[rows], interval)
     times, notes = _without_jumps(written[rows], rows, step)
     advancing = np.concatenate([[True], times[1:] > np.maximum.accumulate(times)[:-1]])

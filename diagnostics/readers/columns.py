@@ -95,11 +95,11 @@ def _units() -> dict[str, str]:
 @cache
 def _names(recorder: str) -> dict[str, tuple[str, int]]:
     """Each spelling's parameter and rank."""
-    names = {}
+    names: dict[str, tuple[str, int]] = {}
     for name, spellings in _data()["second_choices"].items():
         names |= {squeeze(spelling): (name, rank) for rank, spelling in enumerate(spellings, 1)}
-    for name in (*map(catalogue.names_in, ("engine", "bus", "aircraft")),):
-        for own in name:
+    for group in ("engine", "bus", "aircraft"):
+        for own in catalogue.names_in(group):
             spellings = [own, catalogue.label(own), *_data()["names"].get(own, [])]
             names |= {squeeze(spelling): (own, 0) for spelling in spellings}
     for name, spellings in _data()["recorders"].get(recorder, {}).get("names", {}).items():

@@ -32,7 +32,7 @@ _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)|((?:19|20)\d\d)(\d\d)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
 _OFFSET = re.compile(r"(?:z|utc|gmt)? ?(?:([-+]?)(\d\d?):?(\d\d)?(?::00)?)?", re.I)
 _LOOKS_DATED = re.compile(
-    r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b|\d\d?:\d\d"
+    r"\d{1,4}([-/.])\d\d?\1\d{1,4}(?!\d)|\d\d?:\d\d"
     r"|\d\d?[- ][a-z]{3,9}[- ]\d\d|[a-z]{3,9} \d\d?, \d{4}",
     re.I,
 )

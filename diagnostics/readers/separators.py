@@ -79,7 +79,8 @@ def find_separator(lines: Sequence[bytes]) -> Separator:
 
     agreements = {separator: agreement(separator) for separator in _CHARACTERS}
     best = max(agreements, key=agreements.__getitem__)
-    in_most_lines = 2 * sum(best.character.encode() in line for line in bare) >= len(bare)
+    has_it = [best.character.encode() in line for line in bare]
+    in_most_lines = 2 * sum(has_it) >= len(bare) or all(has_it[-3:])
     if not bare or (in_most_lines and not _SPACED_DECIMAL_COMMAS.fullmatch(bare[-1])):
         return best
     spaced = max(_SPACES, key=agreement)

@@ -1,11 +1,15 @@
-"""Small made-up files in each recorder's format."""
+"""Small made-up files in each recorder's format. The fuzzer starts from them too."""
+
+from collections.abc import Sequence
+
+Triples = Sequence[tuple[str, str, str]]
 
 
-def clock(seconds):
+def clock(seconds: int) -> str:
     return f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 
-def g1000(rows=None, *, columns=None, system_id="2A0B1C3D4"):
+def g1000(rows: Triples = (), *, columns: Triples = (), system_id: str = "2A0B1C3D4") -> str:
     """`rows` are (date, time, offset), and `columns` are (name, unit, value)."""
     rows = rows or [("2024-03-05", clock(36000 + i), "-05:00") for i in range(12)]
     columns = columns or [
@@ -58,7 +62,7 @@ AVIDYNE = (
 )
 
 
-def dynon(*sessions):
+def dynon(*sessions: str | None) -> str:
     """Each session is its GPS date and hour, or None where it never had a fix."""
     lines = [
         "Session Time,GPS Date & Time,Latitude (deg),Vertical Accel (g),RPM L,RPM R,Volts 1,"
@@ -73,7 +77,7 @@ def dynon(*sessions):
     return "\n".join(lines) + "\n"
 
 
-def cmapss(units=2, cycles=3):
+def cmapss(units: int = 2, cycles: int = 3) -> str:
     row = "0.0011 -0.0002 100.0 518.67 640.50 " + "1500.25 " * 18 + "23.4100  \n"
     return "".join(f"{u} {c} {row}" for u in range(1, units + 1) for c in range(1, cycles + 1))
 

@@ -38,6 +38,7 @@ CHANGES = {
     "long title": lambda c: "\n" * 9 + "Hangar 2\n" * 12 + c,
     "empty rows": lambda c: c.replace("\n", "\n\n") + ",,,\n",
     "totals": lambda c: c + "Total" + ",99999" * c.splitlines()[-1].count(",") + "\n",
+    "T between date and time": lambda c: re.sub(r"(-\d\d) (\d\d:)", r"\1T\2", c),
     "named months": lambda c: re.sub(r"2024-07-(\d\d)", r"\1 Jul 2024", c),
     "dotted dates": lambda c: re.sub(r"(20\d\d)-(\d\d)-(\d\d)", r"\3.\2.\1", c),
 }
