@@ -15,7 +15,7 @@ from diagnostics.flight.wording import duration
 from diagnostics.units import quantity
 
 EDGE_WORDS = {"notify": "advisory limit", "alarm": "caution limit", "auto": "red line"}
-NOT_FIRING_DEGREES = 400.0  # °F of EGT below the other cylinders
+NOT_FIRING_DEGREES = 300.0  # °F of EGT below the other cylinders
 COOLING_DEGREES = 40.0  # °F of CHT below the other cylinders
 
 

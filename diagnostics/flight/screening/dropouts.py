@@ -19,6 +19,7 @@ COOLING_DEGREES = (15.0, 60.0)
 SWITCHED_PSI = 25.0
 RUNS_DRY_SECONDS = 600.0  # longer than an engine lasts without oil
 COLD_HEAD_DEGREES = 100.0
+FIRING_HEAD_DEGREES = 250.0
 
 
 def open_circuit(clock: Clock, values: Values, watched: Mask) -> Mask:
@@ -80,6 +81,8 @@ def _stays_warm(head: Values, seconds: float, compared: bool) -> bool:
     """`head` is the CHT, or its difference from its siblings', from just before the dropout."""
     lowest = quantile(head, 0.1)
     if compared and lowest < -COLD_HEAD_DEGREES:
+        return False
+    if not compared and quantile(head) < FIRING_HEAD_DEGREES:
         return False
     # Over many minutes a healthy head wanders with power, and a dead one cools far more.
     allowed = np.clip(COOLING_PER_SECOND * seconds, *COOLING_DEGREES)

@@ -103,12 +103,15 @@ def _breakdowns(
     opened, closed = runs(open_circuit)
     inner = (opened > 0) & (closed < len(clock))
     opened, closed = opened[inner], closed[inner]
-    lost = opened[np.abs(values[closed] - values[opened - 1]) > 5 * probe.step]
+    sides = np.array([values[opened - 1], values[closed]])
+    moved = np.abs(sides[0] - sides[1]) > 5 * probe.step
     starts, ends = [], []
     for burst in np.split(jumps, (np.diff(clock.time[jumps]) > LONGEST_UNREST).nonzero()[0] + 1):
         first, last = burst[0], burst[-1]
         brief = clock.time[last] - clock.time[first] <= LONGEST_BREAKDOWN
-        if brief and len(burst) >= 5 and ((lost > first) & (lost < last)).any():
+        # With a sound reading on one side, the break may only have hidden a real step.
+        wild = (np.abs(sides - values[first - 1]) > 2 * probe.step).all(axis=0)
+        if brief and len(burst) >= 5 and (moved & wild & (opened > first) & (opened < last)).any():
             starts.append(first)
             ends.append(last)
     return cover(len(clock), np.array(starts, dtype=np.intp), np.array(ends, dtype=np.intp))

@@ -133,3 +133,21 @@ def test_a_probe_that_is_not_fitted_is_no_fault(every):
     result = assess_flight(changed(samples, oil_temperature=samples.time * 0), template("piston"))
     (check,) = (c for c in result["engine1"].checks if c.rule == "Oil temperature")
     assert (result["engine1"].findings, check.has_data) == ([], False)
+
+
+def test_a_lone_cold_head_does_not_vouch_for_its_cylinder(every):
+    samples = flight(every)
+    others = dict.fromkeys(f"cht{number}" for number in range(2, 7))
+    dead = changed(
+        samples, egt1=samples.time * 0, cht1=samples.columns["engine1.cht1"] / 2, **others
+    )
+    assert grave(findings(dead)) == {("egt1",)}
+
+
+def test_an_overheat_that_begins_inside_a_dropout_of_a_jumping_probe(every):
+    samples = flight(every)
+    time = samples.time
+    values = towards(samples, "cht3", 510, "step and back")
+    values = values + 110 * ((np.abs(time - ONSET) < 150) & (time % 36 < 6))
+    values[np.abs(time - ONSET) < 10] = 0
+    assert grave(findings(changed(samples, cht3=values))) == {("cht3",)}
