@@ -1,7 +1,6 @@
 """Tri-training with cut edge weight confidence (Qin, Zhang and Wang, 2016)."""
 
 import warnings
-from collections.abc import Callable
 from functools import partial
 from typing import Any, Self
 
@@ -14,6 +13,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from diagnostics.progress import Progress
 from diagnostics.tri_training.rounds import NO_LABEL, Labels, Round, Rounds, Rows
 
 
@@ -66,9 +66,7 @@ class TriTrainingClassifier(ClassifierMixin, BaseEstimator):
         self.bound_noise = bound_noise
         self.random_state = random_state
 
-    def fit(
-        self, X: ArrayLike, y: ArrayLike, progress: Callable[[float], None] | None = None
-    ) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, progress: Progress | None = None) -> Self:
         """`progress` is called with the fraction done, and may raise to stop the training."""
         if min(self.n_neighbors, self.patience, self.max_rounds + 1) < 1:
             raise ValueError(
@@ -131,7 +129,7 @@ class TriTrainingClassifier(ClassifierMixin, BaseEstimator):
         shares = self.predict_proba(X)
         return self.classes_[shares.argmax(axis=1)]
 
-    def _play(self, rounds: Rounds, progress: Callable[[float], None] | None) -> int:
+    def _play(self, rounds: Rounds, progress: Progress | None) -> int:
         """Returns the best round: of equals the latest, which has seen the most rows."""
         best = failures = 0
         for number in range(1, self.max_rounds + 1):

@@ -1,7 +1,7 @@
 """Names a bearing's fault from the rhythm of its impacts, with no training."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -66,14 +66,18 @@ def diagnose_bearing(
         )
 
     first = _Look(values, sample_rate, shaft, orders, line_height=0)
-    verdict = first.name_fault()
+    second = _Look(values, sample_rate, shaft, orders, LINE_HEIGHT)
+    verdict, deepest = first.name_fault(), second.deepest()
     if verdict and verdict.fault != "unclear":
-        return verdict
-    second = _Look(values, sample_rate, shaft, orders, LINE_HEIGHT).name_fault()
-    if second and max(second.scores.values()) > 100 * LINE_FAULT_DEPTH:
-        if second.scores.get(second.fault, 0) > 100 * LINE_FAULT_DEPTH:
-            return second
-        verdict = verdict or (second if second.fault == "unclear" else None)
+        # Where the first look erased a fault's lines, their remains can pass for another's.
+        if not deepest or second.found[deepest].depth < 2 * second.found[verdict.fault].depth:
+            return verdict
+        reason = f"Impacts fit the {FAULTS[deepest]} and the {FAULTS[verdict.fault]}. {CHECK}"
+        verdict = replace(verdict, fault="unclear", reason=reason, suspect=True)
+    if deepest and (other := second.name_fault()):
+        if other.scores.get(other.fault, 0) > 100 * LINE_FAULT_DEPTH:
+            return other
+        verdict = verdict or (other if other.fault == "unclear" else None)
     return verdict or first.clear(values, turns)
 
 
@@ -105,6 +109,12 @@ class _Look:
             and not families.belongs_elsewhere(self.spectra, family, shaft)
         }
         self.present = {fault: family for fault, family in self.own.items() if family.is_present}
+
+    def deepest(self) -> str | None:
+        """The fault frequency that stands out most, if any does beyond doubt."""
+        depths = {fault: each.depth for fault, each in self.found.items() if each.is_present}
+        fault = max(depths, key=depths.__getitem__, default=None)
+        return fault if fault and depths[fault] > LINE_FAULT_DEPTH else None
 
     def name_fault(self) -> Diagnosis | None:
         """The verdict on the strongest family, unless all are as faint as a sound bearing's."""

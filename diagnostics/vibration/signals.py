@@ -46,8 +46,8 @@ def usable_signal(signal: ArrayLike) -> NDArray[np.float64]:
 def _share_on_rail(values: NDArray[np.float64]) -> float:
     """Samples that pile up on the largest value, beyond those that coarse steps put there."""
     on_rail = values == values.max()
-    count = np.count_nonzero(on_rail)
-    just_inside = np.count_nonzero(values == values[~on_rail].max())
+    count = int(on_rail.sum())
+    just_inside = int((values == values[~on_rail].max()).sum())
     if count < 4 or count <= min(3 * just_inside, len(values) / 3):
         return 0.0
     return count / len(values)

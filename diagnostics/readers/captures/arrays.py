@@ -86,13 +86,15 @@ def read_mat(path: Path) -> Signals:
 
 def rate_of(seconds: NDArray[np.float64]) -> float | None:
     """The rate of a clock, which may have been rounded. None if it is not a vibration's."""
+    if len(missing := np.flatnonzero(~np.isfinite(seconds))):
+        raise Unreadable(f"Sample {missing[0] + 1:,} has no time that can be read.")
     step = (seconds[-1] - seconds[0]) / max(len(seconds) - 1, 1)
     if not 1e-7 < step <= 1 / 500:
         return None
     ticks = np.diff(seconds)
     slack = 2 * max(step, np.median(ticks[ticks > 0]))
     if not (np.abs(seconds - np.linspace(seconds[0], seconds[-1], len(seconds))) < slack).all():
-        at = int(np.nan_to_num(np.abs(ticks - step), nan=np.inf).argmax()) + 2
+        at = int(np.abs(ticks - step).argmax()) + 2
         raise Unreadable(
             f"Its times are uneven, most of all at sample {at:,}. "
             "A capture must be one stretch at one rate, in order."

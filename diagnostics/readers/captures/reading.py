@@ -14,8 +14,8 @@ _WAV = re.compile(rb"(RIFF|RIFX|RF64)....WAVE", re.S)
 _MOMENT = re.compile(
     r"(?<!\d)((?:19|20)\d\d)\D?(\d\d)\D?(\d\d)(?:\D?(\d\d)\D?(\d\d)\D?(\d\d)?)?(?!\d)"
 )
-# A recorder's log has more cells in a line than a capture has channels, and is passed on at once.
-_WIDE = re.compile(rb"(?m)^(?:[^,\r\n]*,){40}")
+# Logs have more columns than this, and are passed on unparsed unless they were sent for a bearing.
+_NARROW = 10
 
 
 def read_signals(
@@ -35,7 +35,7 @@ def read_signals(
             reader = read_mat
         elif _WAV.match(start):
             reader = read_wav
-        elif too_large or _WIDE.search(start):
+        elif too_large or (not expected and _is_wide(start)):
             return None
         else:
             file.seek(0)
@@ -43,6 +43,11 @@ def read_signals(
     if too_large:
         raise Unreadable(f"A vibration file can have {limits.in_words(MOST_FILE_BYTES)} at most.")
     return _finished(reader(path), name)
+
+
+def _is_wide(start: bytes) -> bool:
+    line = max(start.splitlines()[-3:], key=len, default=b"")
+    return not start.startswith(b"PK") and max(map(line.count, b",;\t")) >= _NARROW
 
 
 def _finished(signals: Signals | None, name: str) -> Signals | None:

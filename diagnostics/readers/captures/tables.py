@@ -17,7 +17,7 @@ from diagnostics.readers.captures.signals import (
 )
 from diagnostics.readers.columns import meaning_of, role_of, split_unit, squeeze
 from diagnostics.readers.dates import as_datetime, looks_dated, read_moments
-from diagnostics.readers.numbers import is_missing, is_number, parse_number
+from diagnostics.readers.numbers import is_missing, is_number, parse_number, unit_beside
 from diagnostics.readers.results import Question, Unreadable
 from diagnostics.readers.table import SAMPLE_ROWS, Head, Table, filled_width, is_data
 from diagnostics.readers.text import Text
@@ -26,7 +26,7 @@ from diagnostics.vibration.names import SHAPE
 from diagnostics.vibration.signals import FEWEST_SAMPLES
 
 _SIGNAL = re.compile(r"[xyz]?(acc(el|eleration|elerometer)?|vib(ration)?|signal|amplitude)[xyz\d]*")
-_SECONDS = {"ms": 1e-3, "msec": 1e-3, "us": 1e-6, "usec": 1e-6, "μs": 1e-6}
+_SECONDS = {"millisecond": 1e-3, "ms": 1e-3, "msec": 1e-3, "us": 1e-6, "usec": 1e-6, "μs": 1e-6}
 _TIME = re.compile(rf"(?:t|time|timestamp|seconds)(s|sec|seconds|{'|'.join(_SECONDS)})?")
 _FACT = re.compile(r"(\D+?)[\s:=,;]*(\d[\d.,' ]*\d|\d)\s*(\w*)\W*")
 _MISSING_ROW = re.compile(rb"(?im)^[\s\"+#-]*(nan|inf|n/?a|null)\b")
@@ -45,13 +45,20 @@ def read_table(file: IO[bytes], name: str, expected: bool, decimal: str) -> Sign
         return None
     signals = Signals("table", {})
     _read_facts(table, signals)
-    first = next((row for row in table.first_rows if len(row) == table.width), [])
-    numbers = [column for column, cell in enumerate(first) if is_number(cell)]
-    dated = [column for column, cell in enumerate(first) if looks_dated(cell)]
+    # A column goes by most of its first cells, so that one bad cell cannot hide a channel.
+    columns = list(
+        zip(*[row for row in table.first_rows if len(row) == table.width][:5], strict=True)
+    )
+    numbers, dated = (
+        [column for column, cells in enumerate(columns) if 2 * sum(map(test, cells)) > len(cells)]
+        for test in (is_number, looks_dated)
+    )
     if not numbers or not _is_capture(table, numbers, dated, signals, expected):
         return None
 
-    body = read_body(table, dict.fromkeys(numbers), dated[:1], exact=numbers)
+    beside = {column: unit_beside(columns[column][-1]) for column in numbers}
+    table.units = [beside.get(column) or unit for column, unit in enumerate(table.units)]
+    body = read_body(table, beside, dated[:1], exact=numbers)
     check_size(len(numbers), body.length)
     if lost := {reason for reason in body.quality.dropped_rows if reason not in (CUT, "totals")}:
         raise Unreadable(f"Some rows have {min(lost)}, and a capture can have no gaps.")
@@ -60,7 +67,7 @@ def read_table(file: IO[bytes], name: str, expected: bool, decimal: str) -> Sign
     if dated and dated[0] not in numbers:
         instants = read_moments(body.texts[dated[0]], "day_first").instants()
         signals.sample_rate = signals.sample_rate or rate_of(instants)
-        if re.match(r"\d{4}-", first[dated[0]]):
+        if re.match(r"\d{4}-", columns[dated[0]][0]):
             signals.start = as_datetime(float(instants[0]))
     for column in numbers:
         _place(table, body, column, signals)

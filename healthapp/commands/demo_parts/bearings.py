@@ -2,6 +2,7 @@
 
 import io
 from datetime import timedelta
+from typing import Any
 
 import numpy as np
 from django.utils import timezone
@@ -30,7 +31,7 @@ BEARINGS = [
 
 
 def build(manager: User) -> None:
-    geometry = {"elements": 9, "element_diameter": 7.94, "pitch_diameter": 39.04}
+    geometry: dict[str, Any] = {"elements": 9, "element_diameter": 7.94, "pitch_diameter": 39.04}
     made = []
     for number, (name, fault, severities) in enumerate(BEARINGS):
         bearing = add_bearing(

@@ -19,7 +19,7 @@ _INK = "#36454f"
 
 def line_figure(curve: Curve, x_title: str, y_title: str, height: int = 240) -> charts.Figure:
     return charts.figure(
-        [_line(*curve, charts.SERIES_COLOURS[0])],
+        [_line(curve[0], curve[1], charts.SERIES_COLOURS[0])],
         height=height,
         xaxis={"title": {"text": x_title}},
         yaxis={"title": {"text": y_title}},

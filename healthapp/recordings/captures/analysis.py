@@ -15,7 +15,7 @@ from healthapp.recordings.captures.queries import basis_of, captures, is_stale
 from healthapp.recordings.models import Observation, Recording
 from healthapp.recordings.sample_files import load_samples
 
-_NO_DIAGNOSIS = {"fault": "unclear", "frequencies": {}, "band": None, "curves": ""}
+_NO_DIAGNOSIS: dict[str, Any] = {"fault": "unclear", "frequencies": {}, "band": None, "curves": ""}
 
 
 def analyse(capture: Observation, signal: NDArray[np.float32]) -> None:

@@ -172,6 +172,11 @@ def test_a_table_without_a_clock_is_a_capture_when_sent_for_a_bearing(read):
     assert list(read(content, expected=True).channels) == ["left", "right"]
 
 
+def test_a_bad_first_cell_does_not_hide_a_channel(read):
+    content = table("time,x,y\n0,#ERR,1\n", TIME[1:], A[1:], B[1:])
+    assert list(read(content).channels) == ["x", "y"]
+
+
 def test_gaps_are_refused(read):
     with pytest.raises(Unreadable, match="uneven, most of all at sample 401"):
         read(table("time,x\n", TIME + 0.01 * (np.arange(600) >= 400), A))
