@@ -25,6 +25,7 @@ OBJECTIVES = ("brier", "accuracy")
 _TRIAL_ROWS = 300
 _MOST_ROWS = 5000  # the search looks at no more; the final tables count every row
 _SCATTER = 0.15
+_APART = 0.05  # the share of the ranks that is kept as room between referential values
 _LIGHTEST = 1e-3  # at 0 a reliable attribute would jump from a full say to none
 
 
@@ -82,19 +83,18 @@ class Tuning:
 class _Genes:
     """Lays the free numbers out as genes from 0 to 1.
 
-    A referential value's gene is its rank among the rows, so that one outlier cannot stretch the
-    scale until every useful value falls within one step.
+    A referential value's gene is its rank among the rows' values, so that one outlier cannot
+    stretch the scale until every useful value falls within one step.
     """
 
     def __init__(self, tuning: Tuning) -> None:
         self.tuning = tuning
         self.attributes, places = np.nonzero(tuning.free_values)
-        self.scales = {
-            attribute: np.sort(column[~np.isnan(column)])
-            if not np.isnan(column := tuning.values[:, attribute]).all()
-            else tuning.tables.referential[attribute]
-            for attribute in set(self.attributes)
-        }
+        self.scales = {}
+        for attribute in set(self.attributes):
+            ends = tuning.tables.referential[attribute, [0, -1]]
+            seen = np.append(tuning.values[:, attribute], ends)
+            self.scales[attribute] = np.unique(seen[~np.isnan(seen)])
         ranks = places / (tuning.tables.counts[self.attributes] - 1)
         self.start = np.append(ranks, tuning.tables.weights[tuning.free_weights])
 
@@ -104,6 +104,7 @@ class _Genes:
         weights = np.tile(tables.weights, (members, 1, 1))
         for attribute, scale in self.scales.items():
             ranks = np.sort(population[:, np.flatnonzero(self.attributes == attribute)], axis=1)
+            ranks += _APART * (np.linspace(0, 1, tables.counts[attribute])[1:-1] - ranks)
             values = np.interp(ranks * (len(scale) - 1), np.arange(len(scale)), scale)
             referential[:, attribute, self.tuning.free_values[attribute]] = values
         weights[:, self.tuning.free_weights] = population[:, len(self.attributes) :].clip(_LIGHTEST)

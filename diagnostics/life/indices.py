@@ -99,8 +99,11 @@ class HealthIndices:
         return Reading(indices, departures, noise, (say * present).sum(axis=1), strange.max(axis=1))
 
     def signal_shares(self) -> Floats:
-        """(regimes, channels): each channel's share of what the rows tell of the indices."""
-        signal = (self.loadings**2).sum(axis=1)
+        """(regimes, channels): each channel's share of what the rows tell of the indices.
+
+        Each index counts alike, or two loud channels could stand in for all the wear.
+        """
+        signal = np.einsum("rci,ric->rc", np.linalg.pinv(self.loadings, 1e-6), self.loadings)
         return signal / signal.sum(axis=1, keepdims=True).clip(min=1e-12)
 
     def _conditions_matter(self) -> NDArray[np.bool_]:

@@ -63,6 +63,7 @@ def test_one_wild_value_does_not_blind_the_tuned_tables():
 @pytest.mark.parametrize("objective", ["brier", "accuracy"])
 def test_optimising_helps_and_keeps_the_constraints(optimizer, objective):
     X, y = clouds(classes=3)
+    X[:, 2] = X[:, 2] > 0  # with fewer values than referential ones
     before, after = quick(None).fit(X, y), quick(optimizer, objective=objective).fit(X, y)
     if objective == "brier":
         errors = [((model.predict_proba(X) - np.eye(3)[y]) ** 2).sum() for model in (before, after)]
@@ -72,7 +73,7 @@ def test_optimising_helps_and_keeps_the_constraints(optimizer, objective):
     assert after.optimizer_ == optimizer
     for column, values, weights in zip(X.T, after.referential_values_, after.weights_, strict=True):
         assert (values[0], values[-1]) == (column.min(), column.max())
-        assert (np.diff(values) >= 0).all()
+        assert (np.diff(values) > 0).all()
         assert ((weights >= 0) & (weights <= 1)).all()
 
 

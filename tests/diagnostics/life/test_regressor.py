@@ -52,6 +52,15 @@ def test_nasas_first_set_even_with_short_training(real_data):
     assert np.sqrt(np.mean(errors**2)) <= 10.2
 
 
+@pytest.mark.parametrize(("conditions", "found"), [(1, 0), (3, 1)])
+def test_finds_an_operating_condition_that_was_not_named(conditions, found):
+    model = RemainingLifeRegressor(n_networks=2, max_steps=300, random_state=0)
+    model.fit(simulate_turbofans(10, 0, conditions=conditions))
+    assert len(model.condition_columns_) == found
+    worn = [history[:-10] for history in simulate_turbofans(10, 1, conditions=conditions)]
+    assert model.predict(worn) == pytest.approx(10, abs=12)
+
+
 def test_a_forecast_never_looks_ahead(model, engine):
     engine[20:26] = engine[::3, T50] = np.nan
     forecast, ends = model.forecast(engine), [1, 2, 24, 60, len(engine)]
