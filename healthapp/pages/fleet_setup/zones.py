@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import prefetch_related_objects
 
-from diagnostics import units
+from healthapp.fleet.bound_words import edge_in_words, zone_in_words
 from healthapp.fleet.models import Bound, Zone
 
 
@@ -27,7 +27,7 @@ def described(bounds: Iterable[Bound], preferred: Mapping[str, str]) -> list[Des
     # Not by id, or a bound would jump to the end of its list each time it is changed.
     bounds.sort(key=lambda each: (each.allocation.component_type_id, each.allocation_id, each.name))
     return [
-        Described(bound, [_in_words(bound, zone, preferred) for zone in Zone.values])
+        Described(bound, [zone_in_words(bound, zone, preferred) for zone in Zone.values])
         for bound in bounds
     ]
 
@@ -37,23 +37,5 @@ def strip(bound: Bound, preferred: Mapping[str, str]) -> list[Stretch]:
     below = [zone for zone in reversed(Zone.values) if zone in bound.lower]
     above = [zone for zone in Zone.values if zone in bound.upper]
     edges = [bound.lower[zone] for zone in below] + [bound.upper[zone] for zone in above]
-    labels = ["", *(_edge(bound, edge, preferred) for edge in edges)]
+    labels = ["", *(edge_in_words(bound, edge, preferred) for edge in edges)]
     return list(map(Stretch, [*below, "safe", *above], labels)) if edges else []
-
-
-def _edge(bound: Bound, edge: float, preferred: Mapping[str, str]) -> str:
-    """An edge that is shown in its own unit keeps every digit, to compare with the manual."""
-    unit = bound.allocation.parameter.unit
-    text = units.format_quantity(edge, unit, preferred)
-    if units.shown_unit(unit, preferred) != unit:
-        return text
-    return text.replace(units.format_number(edge, unit), f"{edge:,.6g}".replace("-", "−"), 1)
-
-
-def _in_words(bound: Bound, zone: str, preferred: Mapping[str, str]) -> list[tuple[str, str]]:
-    sides = {"below": bound.lower, "above": bound.upper}
-    return [
-        (side, _edge(bound, edges[zone], preferred))
-        for side, edges in sides.items()
-        if zone in edges
-    ] + [("", category) for category, its_zone in bound.category_zones.items() if its_zone == zone]

@@ -1,0 +1,44 @@
+"""Zones, times and lengths of time, as pages and reports word them."""
+
+from datetime import UTC, date, datetime
+
+NOTHING = "—"
+
+ZONE_WORDS = {
+    "safe": "Safe",
+    "notify": "Notify (advisory)",
+    "alarm": "Alarm (caution)",
+    "auto": "Auto (red line)",
+}
+STATUS_LEVELS = {
+    "healthy": "safe",
+    "watch": "notify",
+    "service": "alarm",
+    "inspect": "auto",
+}
+
+
+def day(moment: date | None) -> str:
+    if isinstance(moment, datetime):
+        moment = moment.astimezone(UTC)
+    return f"{moment.day} {moment:%b %Y}" if moment else NOTHING
+
+
+def when(moment: datetime | None) -> str:
+    """In UTC, as logbooks are kept."""
+    return f"{day(moment)}, {moment.astimezone(UTC):%H:%M} UTC" if moment else NOTHING
+
+
+def duration(seconds: float | None) -> str:
+    if not isinstance(seconds, int | float):
+        return NOTHING
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60:,} h {minutes % 60:02} min"
+    if minutes:
+        return f"{minutes} min {rest} s" if rest and minutes < 10 else f"{minutes} min"
+    return f"{rest} s"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
