@@ -1,7 +1,7 @@
 """The same flight, from a second download or a second display, counts once."""
 
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import Q
 
@@ -21,8 +21,15 @@ def copies_of(recording: Recording) -> list[Recording]:
     others = Recording.objects.filter(
         near, aircraft=recording.aircraft_id, kind__in=LOG_KINDS, withdrawn=False
     )
-    candidates = others.exclude(pk=recording.pk).defer("parameters", "quality", "meters")
-    return [other for other in candidates.order_by("id") if _same(recording, other)]
+    spans = others.order_by("id").values_list("pk", "time", "seconds", "digest")
+    candidates = [
+        pk
+        for pk, time, seconds, digest in spans
+        if pk != recording.pk
+        and (digest == recording.digest or _overlaps(recording, time, seconds))
+    ]
+    found = (Recording.objects.get(pk=pk) for pk in candidates)
+    return [other for other in found if _same(recording, other)]
 
 
 def count_once(changed: Iterable[Recording]) -> None:
@@ -46,12 +53,15 @@ def _fullness(recording: Recording) -> tuple[float, str, int]:
     return recording.seconds * len(recording.parameters), recording.digest, -recording.pk
 
 
+def _overlaps(recording: Recording, start: datetime, seconds: float) -> bool:
+    lead = (start - recording.time).total_seconds()
+    shared = min(recording.seconds, lead + seconds) - max(0, lead)
+    return shared > min(recording.seconds, seconds) / 2
+
+
 def _same(one: Recording, other: Recording) -> bool:
-    if one.digest == other.digest:
-        return True
+    """A clock with a flat battery gives different flights the same time, so the traces decide."""
     lead = (other.time - one.time).total_seconds()
-    shared = min(one.seconds, lead + other.seconds) - max(0, lead)
-    # A clock with a flat battery gives different flights the same time, so the traces decide.
-    return shared > min(one.seconds, other.seconds) / 2 and same_flight(
+    return one.digest == other.digest or same_flight(
         load_samples(one.samples), load_samples(other.samples), lead
     )

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -16,28 +17,46 @@ from healthapp.fleet.models import Parameter
 from healthapp.jobs.running import Run
 from healthapp.recordings import logs, questions, tables
 from healthapp.recordings.captures.importing import read_captures
-from healthapp.recordings.models import File, RememberedAnswer, Upload
+from healthapp.recordings.models import File, RememberedAnswer
 from healthapp.recordings.originals import Source, refused, stored
+from healthapp.recordings.row_values import Step
 from healthapp.recordings.uploads import queue_files
 
 # Reading is slow and holds no lock. It returns the quick step that saves what it read.
 Saving = Callable[[], tuple[str, str]]
 
 
+class _NoLongerWanted(Exception):
+    """Its upload was withdrawn or reassigned while it was being read."""
+
+
 def import_file(run: Run, file: File) -> None:
-    try:
-        with storage.local_path(file.stored_as) as path:
-            if is_archive(path):
-                _unpack(run, file, path)
-                return
-            save = _read(file, path)
-        with run.finish():
-            if _still_wanted(file):
-                _settle(file, *save())
-    except (Question, Unreadable) as error:
-        with run.finish():
-            if _still_wanted(file):
+    with suppress(_NoLongerWanted):
+        try:
+            _import(run, file)
+        except (Question, Unreadable) as error:
+            with _saving(run.finish, file):
                 _hold(file, error)
+
+
+def _import(run: Run, file: File) -> None:
+    with storage.local_path(file.stored_as) as path:
+        if is_archive(path):
+            _unpack(run, file, path)
+            return
+        save = read_captures(file, path) or _read(run, file, path)
+    with _saving(run.finish, file):
+        _settle(file, *save())
+
+
+@contextmanager
+def _saving(transaction: Step, file: File) -> Iterator[None]:
+    """Locks the file, so that withdrawing or reassigning its upload comes before or after."""
+    with transaction():
+        row = File.objects.select_for_update(no_key=True).filter(pk=file.pk).order_by()
+        if list(row.values_list("outcome", "answers")) != [(file.outcome, file.answers)]:
+            raise _NoLongerWanted
+        yield
 
 
 def _hold(file: File, error: Question | Unreadable) -> None:
@@ -56,22 +75,14 @@ def _settle(file: File, outcome: str, message: str, question: dict[str, Any] | N
     )
 
 
-def _read(file: File, path: Path) -> Saving:
-    if save := read_captures(file, path):
-        return save
+def _read(run: Run, file: File, path: Path) -> Saving:
     parameters = [parameter.plain() for parameter in Parameter.objects.filter(derivation="")]
     contents = read_file(path, file.name, file.all_answers, questions.remembered, parameters)
     if contents.rows:
-        return lambda: tables.save_table(file, contents)
+        outcome = tables.save_table(file, contents, lambda: _saving(run.commit, file))
+        return lambda: outcome
     recordings = logs.prepare(file, contents)
     return lambda: logs.save_logs(file, contents, recordings)
-
-
-def _still_wanted(file: File) -> bool:
-    """Locks the file, so that withdrawing or reassigning its upload comes before or after."""
-    now = File.objects.select_for_update(no_key=True).values("answers").get(pk=file.pk)
-    withdrawn = Upload.objects.filter(pk=file.upload_id).exclude(withdrawn_at=None).exists()
-    return not withdrawn and now["answers"] == file.answers
 
 
 def _unpack(run: Run, archive: File, path: Path) -> None:
@@ -79,13 +90,12 @@ def _unpack(run: Run, archive: File, path: Path) -> None:
     with stored(_entries(run, path, damaged)) as files:
         if not files + damaged:
             raise Unreadable("This zip has no files in it.")
-        with run.finish():
-            if _still_wanted(archive):
-                for file in files:
-                    file.answers = archive.answers
-                queue_files(archive.upload, files + damaged)
-                archive.unpacked, archive.outcome = True, File.Outcome.IMPORTED
-                archive.save()
+        with _saving(run.finish, archive):
+            for file in files:
+                file.answers = archive.answers
+            queue_files(archive.upload, files + damaged)
+            archive.unpacked, archive.outcome = True, File.Outcome.IMPORTED
+            archive.save()
 
 
 def _entries(run: Run, path: Path, damaged: list[File]) -> Iterator[Source]:

@@ -1,7 +1,8 @@
 """A table's columns as parameters, and its cells in those parameters' units and spellings."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -13,6 +14,9 @@ from healthapp.fleet.models import Allocation, Parameter
 from healthapp.fleet.parameters import add_parameter, change_parameter, parameter_names
 from healthapp.recordings.row_owners import Share
 
+# Opens one transaction of an import.
+Step = Callable[[], AbstractContextManager[object]]
+
 
 class Columns:
     def __init__(self, column_units: Mapping[str, str]) -> None:
@@ -20,7 +24,7 @@ class Columns:
         self.parameters: dict[str, Parameter] = {}
         self.spellings: dict[str, dict[str, str]] = {}
 
-    def set_up(self, shares: Sequence[Share]) -> None:
+    def set_up(self, shares: Sequence[Share], step: Step) -> None:
         """Adds and allocates what is new, with no bounds, so that it can be trended and learned."""
         names: dict[str, str] = {}
         words: dict[str, dict[str, None]] = defaultdict(dict)
@@ -31,15 +35,9 @@ class Columns:
                 types[column].add(share.component.component_type_id)
                 if isinstance(value := share.row.values[column], str):
                     words[column][value] = None
-        for column, name in names.items():
-            try:
-                parameter = self._parameter(column, name, list(words[column]))
-            except ValidationError as error:
-                raise Unreadable(f"Column {column}: {' '.join(error.messages)}") from error
-            self.parameters[column] = parameter
-            self.spellings[column] = {each.casefold(): each for each in parameter.categories}
-            for type_id in types[column]:
-                Allocation.objects.get_or_create(component_type_id=type_id, parameter=parameter)
+        with step():
+            for column, name in names.items():
+                self._add(column, name, list(words[column]), types[column])
 
     def values(self, share: Share) -> dict[str, float | str]:
         cells = share.row.values
@@ -53,6 +51,16 @@ class Columns:
                 least, greatest = (self._value(column, pick(cells)) for pick in (min, max))
                 found[column] = {"unit": parameter.unit, "min": least, "max": greatest}
         return found
+
+    def _add(self, column: str, name: str, words: list[str], type_ids: set[int]) -> None:
+        try:
+            parameter = self._parameter(column, name, words)
+        except ValidationError as error:
+            raise Unreadable(f"Column {column}: {' '.join(error.messages)}") from error
+        self.parameters[column] = parameter
+        self.spellings[column] = {each.casefold(): each for each in parameter.categories}
+        for type_id in type_ids:
+            Allocation.objects.get_or_create(component_type_id=type_id, parameter=parameter)
 
     def _parameter(self, column: str, name: str, words: list[str]) -> Parameter:
         name, unit = family(name, parameter_names()), self.units.get(column, "")

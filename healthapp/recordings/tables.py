@@ -8,34 +8,35 @@ from itertools import pairwise
 
 from diagnostics.readers.results import Contents, Row
 from healthapp.fleet.models import Component
-from healthapp.fleet.reassessment import lock_aircraft, replay_component
+from healthapp.fleet.reassessment import replay_component
 from healthapp.recordings.models import File, Observation, Recording
 from healthapp.recordings.row_owners import Share, share_out
-from healthapp.recordings.row_values import Columns
+from healthapp.recordings.row_values import Columns, Step
 
 # Keeps apart, and in order, the rows of one component that have the same date or cycle.
 _TIE_BREAK = 1e-4
 
 
-def save_table(file: File, contents: Contents) -> tuple[str, str]:
+def save_table(file: File, contents: Contents, step: Step) -> tuple[str, str]:
     contents = replace(contents, rows=_with_hours_run(contents.rows))
-    return save_rows(file, contents, share_out(file, contents))
+    with step():
+        shares = share_out(file, contents)
+    return save_rows(file, contents, shares, step)
 
 
-def save_rows(file: File, contents: Contents, shares: list[Share]) -> tuple[str, str]:
-    aircraft_ids = {share.aircraft_id for share in shares}
-    for aircraft_id in sorted(filter(None, aircraft_ids)):
-        lock_aircraft(aircraft_id)
+def save_rows(file: File, contents: Contents, shares: list[Share], step: Step) -> tuple[str, str]:
+    """Each component's rows are a step of their own, so that other writers never wait long."""
     columns = Columns(contents.units)
-    columns.set_up(shares)
+    columns.set_up(shares, step)
+    by_aircraft = defaultdict(list)
+    for share in shares:
+        by_aircraft[share.aircraft_id].append(share)
     news = 0
-    # A recording has one aircraft, so a table about several gives one for each.
-    for aircraft_id in aircraft_ids:
-        its_shares = [share for share in shares if share.aircraft_id == aircraft_id]
-        recording = _recording(file, contents, its_shares, columns)
-        observations = _observations(recording, its_shares, columns)
-        for component in sorted(observations, key=lambda each: each.pk):
-            news += _keep(component, observations[component])
+    for its_shares in by_aircraft.values():  # a recording has one aircraft at most
+        recording = _recording(file, contents, its_shares, columns, step)
+        for component, observations in _observations(recording, its_shares, columns).items():
+            with step():
+                news += _keep(component, recording, observations)
     if not news:
         return File.Outcome.DUPLICATE, "All its rows are here already."
     repeats = len(shares) - news
@@ -80,14 +81,17 @@ def _given(row: Observation) -> dict[str, float | str]:
     return dict(row.detail.get("given", row.values))
 
 
-def _keep(component: Component, observations: list[Observation]) -> int:
+def _keep(component: Component, recording: Recording, observations: list[Observation]) -> int:
     """Saves a component's rows, and returns how many of them say something new."""
     orders = [observation.order for observation in observations]
     since, until = min(orders), max(orders)
     replay_component(component.pk, since)  # also locks the component
-    present = component.observations.filter(
-        source=Observation.Source.TABLE, counted=True, order__range=(since, until)
+    span = component.observations.filter(
+        source=Observation.Source.TABLE, order__range=(since, until)
     )
+    if span.filter(recording=recording).exists():  # saved by a try that was cut short
+        return len(observations)
+    present = span.filter(counted=True)
     known = {order: row for order, *row in present.values_list("order", "values", "label")}
     news = 0
     for observation in observations:
@@ -102,32 +106,35 @@ def _keep(component: Component, observations: list[Observation]) -> int:
     return news
 
 
-def _recording(file: File, contents: Contents, shares: list[Share], columns: Columns) -> Recording:
+def _recording(
+    file: File, contents: Contents, shares: list[Share], columns: Columns, step: Step
+) -> Recording:
     rows = [share.row for share in shares]
     digest = hashlib.sha256(repr(rows).encode()).hexdigest()
     times = [row.time for row in rows if row.time]
     # Rows with neither date nor cycle are placed by the time of their first upload.
     twins = Recording.objects.filter(digest=digest, withdrawn=False)
     first_sent = twins.values_list("time", flat=True).last() or file.created_at
-    return Recording.objects.create(
-        file=file,
-        aircraft_id=shares[0].aircraft_id,
-        kind=Recording.Kind.TABLE,
-        format=contents.format,
-        digest=digest,
-        start=min(times, default=None),
-        time=min(times, default=first_sent),
-        seconds=(max(times) - min(times)).total_seconds() if times else 0,
-        parameters=columns.ranges(shares),
-        quality=asdict(contents.quality),
-        assessed=True,  # its components are judged row by row
-    )
+    described = {
+        "kind": Recording.Kind.TABLE,
+        "format": contents.format,
+        "start": min(times, default=None),
+        "time": min(times, default=first_sent),
+        "seconds": (max(times) - min(times)).total_seconds() if times else 0,
+        "parameters": columns.ranges(shares),
+        "quality": asdict(contents.quality),
+        "assessed": True,  # its components are judged row by row
+    }
+    with step():
+        return twins.get_or_create(
+            file=file, aircraft_id=shares[0].aircraft_id, digest=digest, defaults=described
+        )[0]
 
 
 def _observations(
     recording: Recording, shares: list[Share], columns: Columns
 ) -> dict[Component, list[Observation]]:
-    found = defaultdict(list)
+    found, sent = defaultdict(list), recording.file.created_at
     ties: Counter[tuple[int, float]] = Counter()
     for share in shares:
         row, order = share.row, _order(share.row, recording.time)
@@ -144,7 +151,7 @@ def _observations(
                 cycles=1,
                 values=columns.values(share),
                 label=row.label[:100],
-                created_at=recording.file.created_at,
+                created_at=sent,
             )
         )
         ties[share.component.pk, order] += 1

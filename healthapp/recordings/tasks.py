@@ -14,7 +14,7 @@ def _give_up(message: str, file_id: int) -> None:
 def import_file(run: Run, file_id: int) -> None:
     from healthapp.recordings import importing
 
-    file = File.objects.select_related("upload").get(pk=file_id)
+    file = File.objects.select_related("upload__aircraft").get(pk=file_id)
     # A failed file is read again when an admin retries its job.
     if file.outcome in (File.Outcome.PENDING, File.Outcome.FAILED) and not file.upload.withdrawn_at:
         importing.import_file(run, file)

@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Mapping
+from contextlib import nullcontext
 from datetime import datetime
 
 from django.core.exceptions import ValidationError
@@ -45,7 +46,7 @@ def type_readings(
         file.upload = Upload.objects.create(user=user, component=component)
         file.save()
         contents = Contents(TYPED, rows=[row])
-        file.outcome, file.message = save_rows(file, contents, all_to(component)(row))
+        file.outcome, file.message = save_rows(file, contents, all_to(component)(row), nullcontext)
         file.save()
         audit.record(user, "typed readings for", component, values=values)
     return file.upload

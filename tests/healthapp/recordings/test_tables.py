@@ -1,14 +1,20 @@
+import io
 from datetime import timedelta
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.db import OperationalError
 
 from healthapp.fleet import components, installations
 from healthapp.fleet.models import Component, Parameter
 from healthapp.health.findings import live
-from healthapp.recordings import questions, withdrawal
-from healthapp.recordings.models import Observation, RememberedAnswer
+from healthapp.jobs.claims import claim
+from healthapp.jobs.models import Job
+from healthapp.jobs.running import execute
+from healthapp.recordings import questions, tables, withdrawal
+from healthapp.recordings.models import Observation, Recording, RememberedAnswer
 from healthapp.recordings.typed_readings import type_readings
+from healthapp.recordings.uploads import start_upload
 from tests.fixtures.fleet import FIRST_DAY
 
 
@@ -141,3 +147,19 @@ def test_typed_readings_are_checked_before_anything_is_kept(engine):
         with pytest.raises(ValidationError):
             type_readings(None, engine, values)
     assert (counted().count(), Parameter.objects.count()) == (0, known)
+
+
+def test_a_table_whose_import_was_cut_short_ends_with_each_row_once(db, run_jobs, monkeypatch):
+    def lose_the_second(component, *rest, keep=tables._keep):
+        if component.name == "Unit 2":
+            raise OperationalError
+        return keep(component, *rest)
+
+    upload = start_upload(None, [("train.txt", io.BytesIO(turbofans([1, 2]).encode()))])
+    with monkeypatch.context() as patch:
+        patch.setattr(tables, "_keep", lose_the_second)
+        execute(claim(Job.objects.get().pk, "test", 60))
+    assert counted().count() == 3
+    run_jobs()
+    assert upload.files.get().outcome == "imported"
+    assert (Observation.objects.count(), counted().count(), Recording.objects.count()) == (6, 6, 1)
