@@ -1,6 +1,7 @@
 import errno
 import fcntl
 import io
+import logging
 import os
 import shutil
 import signal
@@ -59,11 +60,14 @@ class Command(BaseCommand):
         if notice.exists():
             upgrade()
         else:
-            self.stderr.write("Building the simulated fleet. This happens once.", str)
+            self.stderr.write(
+                "Building the simulated fleet. This happens once, in about a minute.", str
+            )
             shutil.rmtree(settings.MEDIA_ROOT, ignore_errors=True)
             for path in settings.DATA_DIR.glob("aerovitals.sqlite3*"):
                 path.unlink()
             upgrade()
+            logging.getLogger("healthapp.jobs.running").setLevel("WARNING")  # Hundreds of jobs.
             call_command("demo", stdout=(printed := io.StringIO()))
             notice.write_text(printed.getvalue())
         return notice.read_text().strip()
