@@ -1,0 +1,1 @@
+"""Mail about new and escalated alerts."""
