@@ -10,8 +10,11 @@ from healthapp.commands.assessment import Assessed
 from healthapp.fleet.models import Component
 from healthapp.health.findings import live
 from healthapp.health.models import Finding
-from healthapp.recordings.models import File, Recording
+from healthapp.recordings.models import LOG_KINDS, File, Recording
 from healthapp.recordings.uploads import visible_files
+from healthapp.reports import issuing
+from healthapp.reports.models import Kind
+from healthapp.reports.output.pdf import pdf_of
 
 MOST_FINDINGS_AS_TEXT = 25
 
@@ -46,6 +49,21 @@ def as_text(result: dict[str, Any]) -> str:
             lines.append(f"  {len(findings) - len(worst):,} more findings: see --json.")
     lines += ["", "The template's limits are not confirmed against the aircraft's manual."]
     return "\n".join(lines)
+
+
+def as_pdf(assessed: Assessed, unread: list[str]) -> bytes:
+    aircraft, parts = assessed.aircraft, assessed.components
+    if len(parts) == 1 and not aircraft.recordings.filter(kind__in=LOG_KINDS).exists():
+        report = issuing.draft(None, Kind.HEALTH, component=parts[0])
+        report.subject = parts[0].name
+    else:  # a table may have brought units of its own, which are on no aircraft
+        own = all(part.aircraft_id == aircraft.pk for part in parts)
+        report = issuing.draft(None, Kind.HEALTH, aircraft if own else None)
+    caveats = ["Made from these files alone. Statuses are as of the last recording."]
+    if unread:
+        more = f" and {len(unread) - 10:,} more" if len(unread) > 10 else ""
+        caveats.append(f"Could not be read, and left out: {', '.join(unread[:10])}{more}.")
+    return pdf_of(issuing.compose(report, *caveats))
 
 
 def _how_to_answer(question: dict[str, Any]) -> str:

@@ -66,6 +66,12 @@ class Command(BaseCommand):
         self.stdout.write(
             json.dumps(result, indent=2) if as_json else assessment_output.as_text(result)
         )
-        unread = (File.Outcome.FAILED, File.Outcome.NEEDS_INPUT)
-        if any(file["outcome"] in unread for file in result["files"]):
+        failures = (File.Outcome.FAILED, File.Outcome.NEEDS_INPUT)
+        unread = [file["name"] for file in result["files"] if file["outcome"] in failures]
+        if options["pdf"]:
+            try:
+                options["pdf"].write_bytes(assessment_output.as_pdf(assessed, unread))
+            except OSError as error:
+                raise CommandError(f"{options['pdf']}: {error.strerror}.") from error
+        if unread:
             sys.exit(1)

@@ -1,0 +1,1 @@
+"""What each kind of report says. A kind has `sections(scope)`, and knows no file format."""

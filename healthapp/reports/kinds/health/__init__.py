@@ -1,0 +1,1 @@
+"""The health report of an aircraft, a component or the fleet."""

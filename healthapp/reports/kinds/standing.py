@@ -1,0 +1,122 @@
+"""How things stand now: statuses and open alerts, as several kinds of report show them."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+
+from healthapp import wording
+from healthapp.fleet.models import Aircraft, Component, Status, worst_first
+from healthapp.health.gathering import open_alerts, worst_zone_first
+from healthapp.health.models import Alert
+from healthapp.reports import cells
+from healthapp.reports.document import Cell, Column, Figures, Table, Verdict
+from healthapp.reports.scope import Scope
+
+_ATTENTION = (Status.INSPECT, Status.SERVICE, Status.WATCH)
+
+
+def alerts_in(scope: Scope) -> QuerySet[Alert]:
+    return (
+        open_alerts()
+        .filter(component__in=scope.components())
+        .select_related("component__aircraft", "last_finding", "assigned_to")
+        .order_by(worst_zone_first(), "-supported", "-last_seen", "id")
+    )
+
+
+def aircraft_in(scope: Scope) -> list[Aircraft]:
+    return list(scope.fleet().order_by(worst_first(), "registration"))
+
+
+def reason(scope: Scope, record: Aircraft | Component) -> str:
+    known = record.status == Status.UNKNOWN and getattr(record, "last_known_status", "")
+    return scope.say(record.status_reason) + (f" Last known status: {known}." if known else "")
+
+
+def reason_cell(scope: Scope, record: Aircraft | Component) -> Cell:
+    return Cell(reason(scope, record), "Limits unconfirmed" * record.limits_unconfirmed)
+
+
+def fleet_verdict(scope: Scope, fleet: Sequence[Aircraft]) -> Verdict:
+    """Parts that are not installed count too: an alert stays with its part."""
+    counts = Counter(each.status for each in fleet)
+    loose = list(
+        scope.components()
+        .filter(aircraft=None, status__in=_ATTENTION)
+        .values_list("status", flat=True)
+    )
+    needing = sum(counts[each] for each in _ATTENTION)
+    said = [
+        f"{needing:,} of {len(fleet):,} aircraft {'has' if needing == 1 else 'have'} open alerts."
+    ]
+    if not fleet:
+        said = ["There are no aircraft."]
+    if counts[Status.UNKNOWN]:
+        said.append(f"The status of {counts[Status.UNKNOWN]:,} is unknown.")
+    if loose:
+        said.append(f"Alerts are open on {wording.counted(len(loose), 'uninstalled part')}.")
+    worst = min({*counts, *loose}, key=Status.values.index, default=Status.UNKNOWN)
+    return Verdict(cells.status(worst), " ".join(said))
+
+
+def status_figures(fleet: Sequence[Aircraft]) -> Figures:
+    counts = Counter(each.status for each in fleet)
+    return Figures(
+        [
+            (label, Cell(f"{counts[name]:,}", level=cells.status(name).level, value=counts[name]))
+            for name, label in Status.choices
+        ]
+    )
+
+
+def alert_text(scope: Scope, alert: Alert) -> Cell:
+    causes = alert.last_finding.causes if alert.last_finding else []
+    notes = [
+        not alert.supported and "The data no longer supports this alert.",
+        alert.escalated_by_count and "Raised to an alarm because it keeps occurring.",
+        alert.predates_repair and "It predates the last repair.",
+        causes and f"Check first: {'; '.join(each.rstrip('.') for each in causes)}.",
+    ]
+    detail = " ".join(str(note) for note in notes if note)
+    return Cell(scope.say(alert.message), detail, link=("alert", alert.pk))
+
+
+def alerts_table(scope: Scope, alerts: Sequence[Alert], about: str = "") -> Table:
+    columns = [
+        Column("Zone"),
+        Column("Component", 1),
+        Column("What was seen", 4.4),
+        Column("Last seen"),
+        Column("Handling", 1.2),
+    ]
+    rows = [
+        [
+            cells.zone(alert.zone),
+            cells.component(alert.component, scope.is_fleet),
+            alert_text(scope, alert),
+            Cell(
+                wording.day(alert.last_seen),
+                f"On {wording.counted(alert.flights, 'flight')}\n{alert.clean_flights:,} clean since",
+                value=alert.last_seen,
+                more={"flights": alert.flights, "clean flights since": alert.clean_flights},
+            ),
+            Cell(
+                "Acknowledged" if alert.acknowledged_at else "Not acknowledged",
+                f"Alert {alert.pk}" + (f", with {alert.assigned_to}" if alert.assigned_to else ""),
+            ),
+        ]
+        for alert in alerts
+    ]
+    return Table("Open alerts", columns, rows, "No alert is open.", about)
+
+
+def period(scope: Scope) -> tuple[str, str]:
+    last = scope.end - scope.end.resolution
+    return "Period", f"{wording.day(scope.start)} to {wording.day(last)}"
+
+
+def newest_data(scope: Scope) -> tuple[str, str]:
+    dated = scope.components().exclude(data_date=None).order_by("-data_date")
+    newest = dated.values_list("data_date", flat=True).first()
+    return "Newest data", wording.day(newest) if newest else "None yet"
