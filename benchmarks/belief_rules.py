@@ -1,6 +1,6 @@
 """The belief rule base on the oil pipeline data, beside `desdeo-brb` and a random forest.
 
-`--full` adds the cross-validation, on the training rows alone, that chose the default penalty.
+`--full` adds the cross-validation, on the training rows alone, that chose the defaults.
 """
 
 import sys
@@ -13,7 +13,7 @@ import numpy as np
 from desdeo_brb import BRBModel, RuleBase
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.metrics import mean_squared_error
-from sklearn.model_selection import RepeatedKFold, cross_val_score
+from sklearn.model_selection import RepeatedKFold, cross_validate
 
 from benchmarks.harness import DATA, Result, best_time, print_table
 from diagnostics.belief_rules.estimator import BeliefRuleBase
@@ -92,6 +92,12 @@ def accuracy(case: Pipeline) -> Iterator[Result]:
     )
     error = case.test_error(case.model(move_referential_values=True).fit(*case.train))
     yield Result("Belief rules: test MSE, referential values moved too", f"{error:.4f}")
+    model = case.model(belief_weight=0.03).fit(*case.train)
+    right = share_of_right_grades(model, *case.test)
+    yield Result(
+        "Belief rules: test MSE, beliefs fitted too, as the product does",
+        f"{case.test_error(model):.4f}, with {right:.1%} of grades right",
+    )
 
 
 def training_speed(case: Pipeline) -> Result:
@@ -109,7 +115,7 @@ def training_speed(case: Pipeline) -> Result:
 
 
 def comparison(case: Pipeline, title: str, rows: tuple[Floats, Floats], **settings: Any) -> Result:
-    """One row of the paper's tables: its optimiser, with no penalty, and then ours."""
+    """One row of the paper's tables: our default, and beside it the paper's optimiser."""
     cells = []
     for options in ({}, {"optimizer": "p-cma-es", "penalty": 0.0}):
         started = time.perf_counter()
@@ -117,7 +123,7 @@ def comparison(case: Pipeline, title: str, rows: tuple[Floats, Floats], **settin
         seconds = time.perf_counter() - started
         cells.append(f"{model.optimizer}: MSE {case.test_error(model):.3f} in {seconds:.2f} s")
     parameters = max(part.n_parameters for part in model.parts_)
-    return Result(f"Belief rules: {title} ({parameters} parameters)", *cells)
+    return Result(f"Belief rules: {title} ({parameters} parameters)", cells[0], cells[1])
 
 
 def paper_comparisons(case: Pipeline) -> Iterator[Result]:
@@ -129,15 +135,26 @@ def paper_comparisons(case: Pipeline) -> Iterator[Result]:
     yield on_all("trained on all rows, in 6 parts", n_partitions=6)
 
 
-def choice_of_penalty(case: Pipeline) -> Iterator[Result]:
+def choice_of_defaults(case: Pipeline) -> Iterator[Result]:
     folds = RepeatedKFold(n_splits=10, n_repeats=5, random_state=0)
-    for penalty in (0.0, 1.0, 3.0, 10.0, 20.0, 40.0, 80.0):
-        scores = cross_val_score(
-            case.model(penalty=penalty), *case.train, cv=folds, scoring="neg_mean_squared_error"
-        )
-        yield Result(
-            f"Belief rules: cross-validated MSE, penalty {penalty}", f"{-scores.mean():.4f}"
-        )
+    scoring = {"error": "neg_mean_squared_error", "grade": share_of_right_grades}
+    tried = {"penalty": (0, 1, 3, 10, 20, 40, 80), "belief_weight": (0.01, 0.03, 0.1, 0.3, 1)}
+    for name, values in tried.items():
+        for value in values:
+            scores = cross_validate(
+                case.model(**{name: value}), *case.train, cv=folds, scoring=scoring
+            )
+            error, right = -scores["test_error"].mean(), scores["test_grade"].mean()
+            yield Result(
+                f"Belief rules: cross-validated, {name} {value}",
+                f"MSE {error:.4f}, with {right:.1%} of grades right",
+            )
+
+
+def share_of_right_grades(model: BeliefRuleBase, inputs: Floats, truth: Floats) -> float:
+    """How often the grade with the most belief is the one nearest the true utility."""
+    nearest = np.abs(truth[:, None] - model.utilities_).argmin(axis=1)
+    return float(np.mean(model.predict_beliefs(inputs).argmax(axis=1) == nearest))
 
 
 def run() -> list[Result]:
@@ -153,4 +170,4 @@ def run() -> list[Result]:
 
 
 if __name__ == "__main__":
-    print_table([*run(), *(choice_of_penalty(Pipeline()) if "--full" in sys.argv else ())])
+    print_table([*run(), *(choice_of_defaults(Pipeline()) if "--full" in sys.argv else ())])

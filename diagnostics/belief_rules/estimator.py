@@ -23,9 +23,10 @@ class BeliefRuleBase(RegressorMixin, BaseEstimator):
 
     `fit` refines the rules whose activation rate is above `min_activation_rate`, by "gradient" or
     "p-cma-es", and keeps the others as they are; with `optimizer=None` it keeps all. `penalty`
-    holds them near the expert's values. `n_partitions` trains parts of the rows at once and
-    averages their answers. Source: "A novel optimization method for belief rule base expert
-    system with activation rate".
+    holds them near the expert's values. `belief_weight` also fits the beliefs themselves, and not
+    only their expected utility. `n_partitions` trains parts of the rows at once and averages their
+    answers. Source: "A novel optimization method for belief rule base expert system with
+    activation rate".
 
     Learned: `beliefs_`, `rule_weights_`, `attribute_weights_` and `referential_values_` (with
     partitions, the average of `parts_`), and `activation_rates_`.
@@ -43,6 +44,7 @@ class BeliefRuleBase(RegressorMixin, BaseEstimator):
         rule_weights: ArrayLike | None = None,
         attribute_weights: ArrayLike | None = None,
         penalty: float = training.Training.penalty,
+        belief_weight: float = 0.0,
         move_referential_values: bool = False,
         max_iter: int = training.Training.max_iter,
         random_state: int | np.random.RandomState | None = None,
@@ -56,6 +58,7 @@ class BeliefRuleBase(RegressorMixin, BaseEstimator):
         self.rule_weights = rule_weights
         self.attribute_weights = attribute_weights
         self.penalty = penalty
+        self.belief_weight = belief_weight
         self.move_referential_values = move_referential_values
         self.max_iter = max_iter
         self.random_state = random_state
@@ -107,8 +110,8 @@ class BeliefRuleBase(RegressorMixin, BaseEstimator):
             raise ValueError("Training requires y to be passed, but the target y is None.")
         if not 1 <= self.n_partitions <= len(inputs):
             raise ValueError(f"n_partitions must lie from 1 to the {len(inputs)} rows.")
-        if not 0 <= self.min_activation_rate <= 1 or not self.penalty >= 0:
-            raise ValueError("min_activation_rate must lie from 0 to 1, and penalty be 0 or more.")
+        if not 0 <= self.min_activation_rate <= 1 or not min(self.penalty, self.belief_weight) >= 0:
+            raise ValueError("min_activation_rate must lie from 0 to 1, and no weight be negative.")
         targets = column_or_1d(check_array(y, ensure_2d=False, dtype=float, input_name="y"))
         check_consistent_length(inputs, targets)
         numeric = [index for index in range(inputs.shape[1]) if index not in self._categories]
@@ -120,6 +123,7 @@ class BeliefRuleBase(RegressorMixin, BaseEstimator):
             numeric if self.move_referential_values else (),
             self.max_iter,
             check_random_state(self.random_state).randint(2**31 - 1),
+            self.belief_weight,
         )
 
         def work(start: int, stop: int) -> list[training.Part]:

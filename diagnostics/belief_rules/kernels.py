@@ -126,6 +126,8 @@ def error_and_slopes(  # noqa: C901  One pass, as the backward half needs all of
     inputs: Floats,
     targets: Floats,
     completeness: Floats,
+    wanted: Floats,
+    belief_weight: float,
     grid: Floats,
     sizes: Indices,
     attribute_weights: Floats,
@@ -141,6 +143,7 @@ def error_and_slopes(  # noqa: C901  One pass, as the backward half needs all of
     """The sum of squared errors. Adds its gradient to the `by_` arrays; `by_rule` is by log weight.
 
     `gains` and `targets` are measured from the middle utility, which unassigned belief has.
+    `belief_weight` times the squared distance of the beliefs from `wanted` is part of the error.
     """
     rules, grades = beliefs.shape
     active, weights, by_weight = np.empty(rules, np.intp), np.empty(rules), np.empty(rules)
@@ -153,25 +156,32 @@ def error_and_slopes(  # noqa: C901  One pass, as the backward half needs all of
         for index in range(count):
             weights[index] *= _ALMOST_ONE
             accumulate(masses, beliefs, active[index], weights[index], weights[index])
-        total, output = masses[grades], 0.0
+        total, output = masses[: grades + 1].sum(), 0.0
+        share = completeness[row] / total if total > 0.0 else 0.0  # from a mass to its belief
         for grade in range(grades):
-            total += masses[grade]
-            output += masses[grade] * gains[grade]
-        output = output / total if total > 0.0 else 0.0
-        error = completeness[row] * output - targets[row]
+            output += float(share * masses[grade] * gains[grade])
+        error = output - targets[row]
         squared += error * error
+        expected = 0.0
+        for grade in range(grades):
+            gap = share * masses[grade] - wanted[row, grade]
+            squared += belief_weight * gap * gap
+            by_product[grade] = 2.0 * (error * gains[grade] + belief_weight * gap)
+            expected += by_product[grade] * masses[grade]
         if total <= 0.0:
             continue
+        expected /= total
 
-        # Slopes by the logarithms of the ER rule's products A (one per grade), B and C.
-        scale = 2.0 * error * completeness[row] / total
+        # From the slopes by the beliefs to those by the logarithms of the ER rule's products:
+        # A, which has one for each grade, B and C.
         product_b = masses[grades] + masses[grades + 1]
-        by_b = -scale * output
+        by_b = -share * expected
         for grade in range(grades):
-            by_b -= scale * (gains[grade] - output)
-            by_product[grade] = scale * (gains[grade] - output) * (masses[grade] + product_b)
+            by_mass = share * (by_product[grade] - expected)
+            by_b -= by_mass
+            by_product[grade] = by_mass * (masses[grade] + product_b)
         by_b *= product_b
-        by_c = scale * output * masses[grades + 1]
+        by_c = share * expected * masses[grades + 1]
 
         mean = 0.0
         for index in range(count):

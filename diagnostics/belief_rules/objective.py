@@ -22,6 +22,9 @@ class Objective:
     values. That is the posterior under noise of unknown size, so one penalty suits any unit, and
     many or clean rows move the rules further than few or noisy ones.
 
+    Many distributions have the same expected utility. With `belief_weight`, the error also counts
+    how far the beliefs are from the grades next to the true utility, so that they can be read.
+
     A rule's beliefs are held as shares of 1, the last being what it leaves unassigned. That one
     can shrink but not grow.
     """
@@ -34,11 +37,18 @@ class Objective:
         free: NDArray[np.bool_],
         penalty: float,
         movable: NDArray[np.bool_],
+        belief_weight: float = 0.0,
     ) -> None:
         """`free` marks the rules that may move, `movable` the attributes whose values may."""
         self.expert, self.free, self.penalty = expert, np.flatnonzero(free), penalty
         middle = middle_utility(expert.utilities)
-        self._data = inputs, targets - middle, completeness(inputs)
+        self._data = (
+            inputs,
+            targets - middle,
+            completeness(inputs),
+            _as_beliefs(targets, expert.utilities),
+            belief_weight * float(np.ptp(expert.utilities)) ** 2,
+        )
         self._gains = expert.utilities - middle
         self._positions = expert.positions()
         self._least_error = len(inputs) * (_LEAST_NOISE * (np.ptp(expert.utilities) or 1.0)) ** 2
@@ -103,10 +113,10 @@ class Objective:
         importance = vector[self._attributes]
         by_beliefs, by_rule = np.zeros(beliefs.shape), np.zeros(len(beliefs))
         by_attribute, by_grid = np.zeros(len(importance)), np.zeros(grid.shape)
+        matching = grid, self.expert.sizes, importance, rule_weights
+        filled = by_beliefs, by_rule, by_attribute, by_grid
         squared = self._least_error + kernels.error_and_slopes(
-            *self._data,
-            *(grid, self.expert.sizes, importance, rule_weights, beliefs),
-            *(self._positions, self._gains, by_beliefs, by_rule, by_attribute, by_grid),
+            *self._data, *matching, beliefs, self._positions, self._gains, *filled
         )
         by_shares = np.zeros(shares.shape)
         by_shares[:, :-1] = by_beliefs[self.free]
@@ -139,3 +149,10 @@ class Objective:
         weights[self.free] = vector[self._rules]
         grid[self._moved] += vector[self._shifts] * self._steps
         return beliefs, weights, grid
+
+
+def _as_beliefs(targets: Floats, utilities: Floats) -> Floats:
+    """Each target shared between the two grades that it lies between."""
+    order = np.argsort(utilities)
+    grades = np.eye(len(utilities))[:, order]
+    return np.column_stack([np.interp(targets, utilities[order], grade) for grade in grades])

@@ -25,6 +25,7 @@ class Training:
     movable: Sequence[int] = ()  # the attributes whose inner referential values may move
     max_iter: int = 100
     seed: int = 0
+    belief_weight: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,9 @@ def train_part(
     movable = np.isin(np.arange(inputs.shape[1]), training.movable)
     # Each part sees a share of the rows, so it takes the same share of the penalty.
     penalty = training.penalty / training.n_partitions
-    objective = Objective(expert, own, targets[rows], free, penalty, movable)
+    objective = Objective(
+        expert, own, targets[rows], free, penalty, movable, training.belief_weight
+    )
     best = OPTIMIZERS[training.optimizer](objective, training, progress)
     n_parameters = int((objective.lower < objective.upper).sum())
     return Part(objective.rules(best), float(counts[free].sum()), n_parameters)

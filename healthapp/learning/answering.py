@@ -84,7 +84,7 @@ def verdicts_on(version: Version, data: Data, wanted: Mask | None = None) -> lis
     answers, reasons = answer(version, fitted, data), kind.explain(fitted, data)
     decided, attention, grades, urgency = (a.tolist() for a in astuple(decide(answers, version)))
     strange, verdicts = strangeness(data), []
-    doubtful = (strange > 0).any(axis=1) | np.isnan(data.values).any(axis=1)
+    doubtful = ((strange > 0) | np.isnan(data.values)).sum(axis=1).tolist()
     for row in range(len(data)) if wanted is None else np.flatnonzero(wanted).tolist():
         doubts = _doubts(data, row, strange[row]) if doubtful[row] else []
         verdict = Verdict(

@@ -118,7 +118,8 @@ class Data:
     @classmethod
     def from_parts(cls, parts: dict[str, Any]) -> Self:
         inputs = [Input.from_json(each) for each in parts["inputs"]]
-        return cls.of(**parts | {"inputs": inputs, "notes": tuple(map(str, parts["notes"]))})
+        rest = {name: value for name, value in parts.items() if name not in ("inputs", "notes")}
+        return cls.of(inputs, notes=tuple(map(str, parts["notes"])), **rest)
 
     def _fields(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -13,6 +13,7 @@ from healthapp.learning.models import Verdict
 UNMEASURED_RELIABILITY = 0.5
 FINE, ATTENTION = "nothing calls for attention", "needs attention"
 _REASONS_IN_A_FINDING = 2
+_DISAGREE = "The models disagree."
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Opinion:
         if len({(each.attention, each.grade if same_grades else "") for each in decided}) < 2:
             return ""
         sides = (f"{each.model.method.title}: {each.headline}" for each in decided)
-        return f"The models disagree. {'. '.join(sides)}."
+        return f"{_DISAGREE} {'. '.join(sides)}."
 
     @property
     def zone(self) -> Zone:
@@ -62,9 +63,12 @@ class Opinion:
         said = [
             opening,
             f"{self.headline}.",
-            self.disagreement,
+            # Who said what matters most when a dissenter alone is the reason for the finding.
+            _DISAGREE if self.attention and self.disagreement else self.disagreement,
             *first.reasons[:_REASONS_IN_A_FINDING],
         ]
+        if any(each.version.simulated for each in self.verdicts):
+            said.append("The model was made from simulated data.")
         return Finding(
             kind="model",
             rule=first.model.topic,

@@ -31,7 +31,7 @@ def usable() -> QuerySet[Observation]:
 
 
 def candidates(component_type_id: int | None, definition: Definition) -> QuerySet[Observation]:
-    found = usable().filter(component__component_type__pk=component_type_id)
+    found = usable().filter(component__component_type=component_type_id)
     return found.filter(component__batch=definition.batch) if definition.batch else found
 
 

@@ -11,7 +11,9 @@ from healthapp.learning.checks import MOST_GRADES
 from healthapp.learning.data import Data, Mask
 
 
-def hold_out(data: Data, share: float, seed: int, seen_before: Collection[int] = ()) -> Data:
+def hold_out(
+    data: Data, share: float, seed: int, seen_before: Collection[int] = (), noun: str = "components"
+) -> Data:
     """Holds out whole components, and some of each grade where two or more have it.
 
     `seen_before` are those that the approved version was trained on. They are held out last, so
@@ -30,8 +32,8 @@ def hold_out(data: Data, share: float, seed: int, seen_before: Collection[int] =
         return replace(
             data,
             held_out=np.isin(data.groups, chosen),
-            split=f"Scored on {len(chosen):,} of {len(grades_of):,}, held out whole: "
-            "training saw none of their rows.",
+            split=f"Scored on {len(chosen):,} of the {len(grades_of):,} {noun} with labels, "
+            "which training never saw.",
         )
     return replace(
         data,

@@ -6,38 +6,22 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Subquery
 
-from diagnostics import catalogue
 from diagnostics.flight.key_values import STATISTICS
-from healthapp.fleet.models import ComponentType, Parameter
+from healthapp.fleet.models import ComponentType
 from healthapp.learning.data import Input
 from healthapp.recordings.models import Observation
+from healthapp.recordings.values import describe_values
 
 _SAMPLE = 100
 
 
-def split_name(name: str) -> tuple[str, str]:
-    """The column and the statistic: `cht6.max` gives `cht6` and `max`, and `t24` has none."""
-    column, _, statistic = name.rpartition(".")
-    return (column, statistic) if column and statistic in STATISTICS else (name, "")
-
-
 def describe(names: Iterable[str]) -> list[Input]:
-    """The label, unit and declared categories of values such as `t24` or `cht6.max`."""
-    known = catalogue.known_parameters() | {
-        row.name: row.plain() for row in Parameter.objects.all()
-    }
+    """Values such as `t24` or `cht6.max`, with their labels, units and declared categories."""
     inputs = []
-    for name in names:
-        column, statistic = split_name(name)
-        parameter = known.get(catalogue.family(column, known))
-        if parameter is None:
-            described = Input(name, catalogue.label(column))
-        else:
-            label = f"{parameter.label} {column.removeprefix(parameter.name)}".strip()
-            described = Input(name, label, parameter.unit, parameter.categories)
-        if statistic:
-            described = replace(described, label=f"{described.label} ({STATISTICS[statistic]})")
-        inputs.append(described)
+    for name, parameter in describe_values(names).items():
+        statistic = name.partition(".")[2]
+        words = f" ({STATISTICS.get(statistic, statistic)})" if statistic else ""
+        inputs.append(Input(name, parameter.label + words, parameter.unit, parameter.categories))
     return inputs
 
 

@@ -211,4 +211,4 @@ class Verdict(models.Model):
 
     @property
     def unassigned(self) -> float:
-        return max(1.0 - float(sum(self.beliefs.values())), 0.0)
+        return max(round(1.0 - float(sum(self.beliefs.values())), 4), 0.0) if self.beliefs else 0.0

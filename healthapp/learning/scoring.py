@@ -108,7 +108,10 @@ def _approved(version: Version, held_out: Data) -> list[dict[str, Any]]:
         unseen = ~np.isin(held_out.ids, learned.ids)
     else:
         unseen = ~np.isin(held_out.groups, learned.groups)
-    rows = _as_seen_by(approved, held_out.take(unseen))
+    stored_here = (
+        version.origin != Version.Origin.IMPORTED and version.label_source != LabelSource.OWN
+    )
+    rows = _as_seen_by(approved, held_out.take(unseen), stored_here)
     if rows is None:
         return [{"name": name, "note": "It needs parameters that this version leaves out."}]
     if not rows.labelled.any():
@@ -117,11 +120,12 @@ def _approved(version: Version, held_out: Data) -> list[dict[str, Any]]:
     return [{"name": name, **measure(answers, rows, version)}]
 
 
-def _as_seen_by(other: Version, data: Data) -> Data | None:
+def _as_seen_by(other: Version, data: Data, stored_here: bool) -> Data | None:
+    """The same rows with another version's inputs, from the observations where they lack some."""
     inputs = answering.inputs_of(other)
     if {each.name for each in inputs} <= set(data.names):
         cells = data.cells()[:, [data.names.index(each.name) for each in inputs]].tolist()
-    elif other.label_source != LabelSource.OWN:
+    elif stored_here:
         stored = dict(
             gathering.usable()
             .filter(component__in=set(data.groups.tolist()))

@@ -12,7 +12,7 @@ from healthapp.jobs.running import Run
 from healthapp.learning import archive, checks, holdout, scoring, versions
 from healthapp.learning.data import Data
 from healthapp.learning.kind import State
-from healthapp.learning.models import Version
+from healthapp.learning.models import LabelSource, Version
 
 _GATHERED, _FITTED = 0.05, 0.9
 
@@ -58,7 +58,8 @@ def _gathered(version: Version) -> Data:
         theirs = archive.data_of(approved)
         seen = set(theirs.groups[theirs.labelled & ~theirs.held_out].tolist())
     kind = version.model.method
-    data = holdout.hold_out(kind.gather(version), version.held_out, version.seed, seen)
+    noun = "records" if version.label_source == LabelSource.OWN else "components"
+    data = holdout.hold_out(kind.gather(version), version.held_out, version.seed, seen, noun)
     if not kind.takes_unlabelled:
         data = data.take(data.labelled)
     data = replace(data, inputs=checks.with_ranges(data.take(~data.held_out)))

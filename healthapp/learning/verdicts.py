@@ -40,7 +40,7 @@ def judge(component: Component, observations: Sequence[Observation]) -> dict[int
         for approval, covered in _coverage(newest_first, flights)
         for verdict in _verdicts(approval, component, covered)
     ]
-    _keep(component, verdicts, list(approvals))
+    _keep(component, observations, verdicts, list(approvals))
     findings: dict[int, list[Finding]] = {}
     for opinion in opinions(verdicts):
         finding = opinion.finding()
@@ -116,7 +116,12 @@ def _verdicts(
 
 
 @transaction.atomic
-def _keep(component: Component, verdicts: list[Verdict], model_ids: list[int]) -> None:
+def _keep(
+    component: Component,
+    observations: Sequence[Observation],
+    verdicts: list[Verdict],
+    model_ids: list[int],
+) -> None:
     fields = [field.name for field in Verdict._meta.fields if field.name not in ("id", *_KEY)]
     Verdict.objects.bulk_create(
         verdicts, batch_size=500, update_conflicts=True, unique_fields=_KEY, update_fields=fields
@@ -124,5 +129,8 @@ def _keep(component: Component, verdicts: list[Verdict], model_ids: list[int]) -
     own = Verdict.objects.filter(component=component)
     own.filter(latest=True).update(latest=False)
     for model_id in model_ids:
+        judged = {each.observation_id for each in verdicts if each.model_id == model_id}
+        if passed_over := {each.pk for each in observations} - judged:
+            own.filter(model=model_id, observation__in=passed_over).delete()
         last = own.filter(model=model_id, observation__counted=True).values("pk")[:1]
         Verdict.objects.filter(pk__in=last).update(latest=True)

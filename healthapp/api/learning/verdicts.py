@@ -1,3 +1,5 @@
+from typing import Any
+
 import django_filters
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -11,7 +13,7 @@ from healthapp.fleet.models import Component, ComponentType
 from healthapp.learning import inputs, verdicts
 
 
-class VerdictFilter(django_filters.FilterSet):  # type: ignore[misc]
+class VerdictFilter(django_filters.FilterSet):
     model = django_filters.NumberFilter()
     component = django_filters.NumberFilter()
     observation = django_filters.NumberFilter()
@@ -21,10 +23,18 @@ class VerdictFilter(django_filters.FilterSet):  # type: ignore[misc]
 
 @requires(Right.VIEW)
 class Verdicts(Records):
-    """What an approved model made of one observation."""
+    """What an approved model made of one observation.
+
+    The list has each component's last verdicts, or all of one `component` or `observation`.
+    """
 
     queryset = verdicts.standing().select_related(None).defer(None).order_by("-id")
     serializer_class, filterset_class = serializers.VerdictSerializer, VerdictFilter
+
+    def get_queryset(self) -> Any:
+        narrowed = any(map(self.request.query_params.get, ("component", "observation")))
+        found = super().get_queryset()
+        return found.filter(latest=True) if self.action == "list" and not narrowed else found
 
 
 @requires(Right.VIEW)

@@ -2,6 +2,7 @@
 
 import io
 from datetime import timedelta
+from typing import Any
 
 from django.utils import timezone
 
@@ -12,6 +13,9 @@ from healthapp.fleet.component_types import add_type, allocate
 from healthapp.fleet.components import add_component, change_component
 from healthapp.fleet.models import ComponentType
 from healthapp.fleet.parameters import add_parameter
+from healthapp.health.alerts import close_many
+from healthapp.health.gathering import open_alerts
+from healthapp.health.models import Alert
 from healthapp.jobs.running import run_pending
 from healthapp.learning import approvals, definitions, versions
 from healthapp.recordings.uploads import start_upload
@@ -21,8 +25,8 @@ ORDER = 30
 
 CALIBRATIONS = 40
 ON_THE_BENCH = [0.55, 0.6, 0.65, 0.7, 0.6, 0.7, 0.65, 0.55]  # how far each wore
-IN_SERVICE = [0.05, 0.1, 0.1, 0.52]
-PARAMETERS = [
+IN_SERVICE = [0.02, 0.03, 0.04, 0.52]
+PARAMETERS: list[tuple[str, str, dict[str, Any]]] = [
     ("Zero-order drift", "degree/hour", {"upper": {"notify": 0.07, "alarm": 0.085, "auto": 0.1}}),
     (
         "First-order drift",
@@ -61,6 +65,8 @@ def build(manager: User) -> None:
         versions.train(manager, classifier),
     ]
     run_pending()
+    worn_on_purpose = open_alerts().filter(component__component_type=gyro)
+    close_many(manager, list(worn_on_purpose), Alert.Outcome.ALREADY_REPAIRED, "A bench test.")
     for component in gyro.components.all():
         change_component(manager, component, retired=True)
     for version in trained:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from healthapp.learning.models import Verdict, Version
+from healthapp.pages.learning.kinds.life import life_figure
 from healthapp.pages.shared import charts
 from healthapp.pages.templatetags.learning import grade_colours
 
@@ -63,37 +64,19 @@ def history(verdicts: Sequence[Verdict], version: Version) -> charts.Figure:
     dated = all(each.observation.time for each in verdicts)
     x = [each.observation.time if dated else each.observation.cycle for each in verdicts]
     xaxis = {"title": {"text": "" if dated else "Cycle"}}
-    if not version.model.method.predicts_life:
-        grades = version.in_order({grade for each in verdicts for grade in each.beliefs})
-        colours = grade_colours(grades, version.attention)
-        bars = [
-            {
-                "type": "bar",
-                "x": x,
-                "y": [each.beliefs.get(grade, 0) for each in verdicts],
-                "name": grade,
-                "marker": {"color": colours[grade]},
-            }
-            for grade in reversed(grades)
-        ]
-        yaxis = {"title": {"text": "Belief"}, "tickformat": ".0%", "range": [0, 1]}
-        return charts.figure(bars, barmode="stack", bargap=0.05, xaxis=xaxis, yaxis=yaxis)
-    edge = {"x": x, "mode": "lines", "line": {"width": 0, "color": charts.SERIES_COLOURS[0]}}
-    traces = [
-        edge | {"y": [each.high for each in verdicts], "name": "At most", "showlegend": False},
-        edge
-        | {
-            "y": [each.low for each in verdicts],
-            "name": "Interval",
-            "fill": "tonexty",
-            "fillcolor": "#1f5fa826",
-        },
-        edge
-        | {
-            "y": [each.value for each in verdicts],
-            "name": "Life left",
-            "line": {"color": charts.SERIES_COLOURS[0]},
-        },
+    if version.model.method.predicts_life:
+        return life_figure(x, xaxis, verdicts, version)
+    grades = version.in_order({grade for each in verdicts for grade in each.beliefs})
+    colours = grade_colours(grades, version.attention)
+    bars = [
+        {
+            "type": "bar",
+            "x": x,
+            "y": [each.beliefs.get(grade, 0) for each in verdicts],
+            "name": grade,
+            "marker": {"color": colours[grade]},
+        }
+        for grade in reversed(grades)
     ]
-    horizon = charts.zone_bands({"notify": version.horizon}, {}, 0, version.horizon)
-    return charts.figure(traces, xaxis=xaxis, yaxis={"title": {"text": "Cycles"}}, shapes=horizon)
+    yaxis = {"title": {"text": "Belief"}, "tickformat": ".0%", "range": [0, 1]}
+    return charts.figure(bars, barmode="stack", bargap=0.05, xaxis=xaxis, yaxis=yaxis)

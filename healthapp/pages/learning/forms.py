@@ -54,7 +54,7 @@ class DefinitionForm(forms.Form):
         kind, fields = model.method, dict[str, Any](self.fields)
         if model.pk:
             del self.fields["question"]
-            self.initial |= model.definition() | {"labels": _source_of(model)}
+            self.initial.update(model.definition(), labels=_source_of(model))
         if model.component_type is None or LabelSource.OWN in kind.label_sources:
             self.fields = {name: each for name, each in self.fields.items() if name == "question"}
             return

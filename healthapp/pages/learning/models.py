@@ -29,11 +29,15 @@ MODELS = Model.objects.select_related("component_type", "approved").defer(
 )
 
 
-class ModelFilter(django_filters.FilterSet):  # type: ignore[misc]
+class TickFilter(django_filters.Filter):
+    field_class = forms.BooleanField
+
+
+class ModelFilter(django_filters.FilterSet):
     component_type = django_filters.ModelChoiceFilter(
         label="Component type", queryset=ComponentType.objects.all()
     )
-    retired = django_filters.BooleanFilter(label="Retired", widget=forms.CheckboxInput)
+    retired = TickFilter(label="Retired")
 
 
 @requires(Right.VIEW)
@@ -147,7 +151,7 @@ class ModelEdit(DefinitionPage):
 
     @cached_property
     def model(self) -> Model:  # type: ignore[override]
-        return self.object  # type: ignore[no-any-return]
+        return self.object
 
     @transaction.atomic
     def save(self, form: DefinitionForm) -> Model:

@@ -3,10 +3,13 @@ from typing import Any
 import django_tables2 as tables
 from django.utils.html import format_html
 
+from healthapp.fleet.models import Component
 from healthapp.learning.models import Model, Verdict, Version
 from healthapp.pages.shared import display
 from healthapp.pages.shared.links import link_to
 from healthapp.pages.shared.tables import NOWRAP, NUMBER, LinkColumn, WhenColumn
+from healthapp.pages.templatetags.learning import as_of
+from healthapp.recordings.models import Observation
 
 
 def score_in_words(version: Version) -> str:
@@ -31,12 +34,12 @@ def state_tag(version: Version) -> str:
     return display.tag(version.get_state_display(), tone)
 
 
-class ModelTable(tables.Table):  # type: ignore[misc]
+class ModelTable(tables.Table):
     question = LinkColumn()
     component_type = LinkColumn(verbose_name="Asked of")
     kind = tables.Column(verbose_name="Answered by")
     approved = tables.Column(verbose_name="In use", default="Not in use", orderable=False)
-    score = tables.Column("On parts it never saw", accessor="approved", orderable=False)
+    score = tables.Column("Held-out score", accessor="approved", orderable=False)
     calling = tables.Column(verbose_name="Need attention", attrs=NUMBER)
 
     def render_kind(self, record: Model) -> str:
@@ -52,11 +55,11 @@ class ModelTable(tables.Table):  # type: ignore[misc]
         return score_in_words(value)
 
 
-class VersionTable(tables.Table):  # type: ignore[misc]
+class VersionTable(tables.Table):
     number = tables.Column(verbose_name="Version", attrs=NOWRAP)
     state = tables.Column()
     origin = tables.Column(verbose_name="How")
-    scores = tables.Column(verbose_name="On parts it never saw", empty_values=())
+    scores = tables.Column(verbose_name="Held-out score", empty_values=())
     created_by = tables.Column(verbose_name="By")
     created_at = WhenColumn(verbose_name="Made")
 
@@ -73,15 +76,21 @@ class VersionTable(tables.Table):  # type: ignore[misc]
         return record.message or score_in_words(record)
 
 
-class RankingTable(tables.Table):  # type: ignore[misc]
+class RankingTable(tables.Table):
     component = LinkColumn()
-    aircraft = LinkColumn(accessor="component__aircraft", verbose_name="Aircraft")
+    place = tables.Column(verbose_name="Aircraft or batch", accessor="component")
     headline = LinkColumn(verbose_name="Verdict")
     attention = tables.Column(verbose_name="Raises")
     observation = tables.Column(verbose_name="As of", attrs=NOWRAP)
 
     class Meta:
         orderable = False
+
+    def render_place(self, value: Component) -> str:
+        return link_to(value.aircraft) if value.aircraft else value.batch or display.NOTHING
+
+    def render_observation(self, value: Observation) -> str:
+        return as_of(value)
 
     def render_attention(self, record: Verdict) -> Any:
         zone = record.zone if record.attention else "notify" if record.far_out else ""

@@ -6,7 +6,9 @@ from django.template.loader import select_template
 
 from healthapp.learning.verdicts import latest
 from healthapp.pages.shared.charts import ZONE_COLOURS
+from healthapp.pages.shared.display import when
 from healthapp.pages.shared.tags import quantity
+from healthapp.recordings.models import Observation
 
 register = template.Library()
 register.simple_tag(latest, name="opinions_on")
@@ -24,6 +26,11 @@ def percent(share: float | None, decimals: int = 0) -> str:
 def reading(context: template.RequestContext, value: Any, unit: str) -> str:
     """A number in the reader's unit, or a category as it is."""
     return value if isinstance(value, str) else quantity(context, value, unit)
+
+
+@register.filter
+def as_of(observation: Observation) -> str:
+    return when(observation.time) if observation.time else str(observation)
 
 
 @register.filter

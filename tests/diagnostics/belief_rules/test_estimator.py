@@ -67,7 +67,7 @@ def test_inference_agrees_with_the_papers_equations(seed):
 def test_gradient_agrees_with_finite_differences(seed):
     rules, inputs, targets = random_case(seed)
     free = np.arange(len(rules.beliefs)) % 4 != 1
-    objective = Objective(rules, inputs, targets, free, 3.0, np.ones(inputs.shape[1], bool))
+    objective = Objective(rules, inputs, targets, free, 3.0, np.ones(inputs.shape[1], bool), 0.3)
     random = np.random.default_rng(seed)
     point = objective.lower + random.uniform(0.2, 0.8, len(objective.start)) * (
         objective.upper - objective.lower
@@ -117,6 +117,13 @@ def test_training_learns_a_plane_and_repeats_with_its_seed(options):
     model = BeliefRuleBase([[0, 0.5, 1], [0, 1]], [0, 1], random_state=0, **options)
     assert model.fit(inputs, targets).score(inputs, targets) > 0.97
     assert (clone(model).fit(inputs, targets).beliefs_ == model.beliefs_).all()
+
+
+def test_a_weight_on_the_beliefs_finds_the_grade_and_not_only_its_utility():
+    rows, middling = [[0.0], [1.0]] * 10, [1.0] * 20
+    torn = BeliefRuleBase([[0, 1]], [0, 1, 2], [[0.5, 0, 0.5]] * 2)
+    assert torn.fit(rows, middling).beliefs_[0, 1] < 0.1
+    assert torn.set_params(belief_weight=0.03).fit(rows, middling).beliefs_[0, 1] > 0.9
 
 
 def test_parts_are_averaged_by_their_activations():

@@ -29,6 +29,19 @@ def test_rules_proposed_from_the_bounds_judge_before_there_is_any_data(rig, done
     assert latest(pump)[0].beliefs["worn"] > 0.9
 
 
+def test_a_reading_beyond_the_outer_values_is_clipped_until_it_is_absurd(rig, done):
+    rig.component([{"heat": heat, "shake": 0.0} for heat in (100.0, 195.0, 195.0)])
+    values = [[195, 200, 210], [0, 4]]
+    approvals.approve(None, done(versions.edit(None, rig.model(), {"referential_values": values})))
+    pump = rig.component([{"heat": heat, "shake": 0.0} for heat in (105.0, 240.0, 900.0)])
+    judge(pump, list(pump.observations.all()))
+    assert [(each.grade, each.far_out) for each in pump.verdicts.all()] == [
+        ("", True),
+        ("worn", False),
+        ("good", False),
+    ]
+
+
 def test_parts_run_as_jobs_and_give_the_librarys_answer(rig, done, trained):
     rig.fleet()
     model = rig.model()
@@ -39,7 +52,7 @@ def test_parts_run_as_jobs_and_give_the_librarys_answer(rig, done, trained):
     assert version.jobs.filter(name="train_model_part", state="succeeded").count() == 3
     data = archive.data_of(version)
     rows = data.take(~data.held_out)
-    library = BeliefRuleBase(**expert, n_partitions=3, min_activation_rate=0.02)
+    library = BeliefRuleBase(**expert, n_partitions=3, min_activation_rate=0.02, belief_weight=0.03)
     library.fit(rows.values, rows.targets)
     answers = model.method.answer(archive.fitted(version), data)
     np.testing.assert_allclose(answers.values, library.predict(data.values))
@@ -62,7 +75,7 @@ def test_cancelling_one_part_ends_them_all(rig, done):
 def test_a_numeric_column_and_a_category(rig, done, trained):
     rig.component(
         {"heat": 150.0 + i, "seal": ("dry", "wet")[i % 2], "leak": 6.0 * (i % 2) + i / 40}
-        for i in range(40)
+        for i in np.random.default_rng(0).permutation(40).tolist()
     )
     model = rig.model(
         parameters=["heat", "seal"],

@@ -136,6 +136,7 @@ def test_a_spreadsheet_as_people_save_it(write, run_jobs):
     [
         ("0;0;1;\n", "", "no rule for Heat 32.0 and Shake 0.0"),
         ("0;0;1;", "0;100;1;", "Lines 5 and 7 are the same rule"),
+        ("0;0;1;", "0;9;1;", "Only line 8 has “32.0”"),
         ("Worn", "Bad", "no column “Belief in worn”"),
         ("0;0;1;", "0;cold;1;", "Line 7, heat [°C]: “cold” is not a number"),
         ("°C", "psi", "Heat cannot be in psi"),
@@ -169,6 +170,7 @@ def test_training_trying_exporting_and_going_back(
         "optimizer": "gradient",
         "min_activation_rate": 0.02,
         "penalty": 10,
+        "belief_weight": 0.03,
         "n_partitions": 2,
     }
     url = pages.post(f"/models/{model.pk}/train/", settings | {"seed": 1, "held_out": 25}).url

@@ -105,7 +105,7 @@ def _axis(column: Input, values: Any) -> tuple[Input, list[float]]:
         raise ValidationError({column.name: f"{column.label}: give a list of {what}."})
     if column.categories:
         known = {name.casefold(): name for name in column.categories}
-        names = dict.fromkeys(known.get(name.casefold(), name) for name in values)
+        names = dict.fromkeys(str(known.get(name.casefold(), name)) for name in values)
         column, values = replace(column, categories=tuple(names)), list(range(len(names)))
     if problem := axis_problem(np.array(values, dtype=float)):
         raise ValidationError({column.name: f"{column.label}: {problem}"})
@@ -116,5 +116,5 @@ def _bounds(model: Model, columns: Sequence[Input]) -> list[list[Bound]]:
     assert model.component_type
     bounds = [bound.plain() for bound in bounds_of_type(model.component_type)]
     names = {bound.parameter.name for bound in bounds}
-    families = [catalogue.family(inputs.split_name(each.name)[0], names) for each in columns]
+    families = [catalogue.family(each.name.partition(".")[0], names) for each in columns]
     return [[bound for bound in bounds if bound.parameter.name == name] for name in families]

@@ -6,13 +6,14 @@ from django import forms
 
 from diagnostics.belief_rules.rules import Floats, Rules
 from diagnostics.progress import Progress
+from diagnostics.readers.numbers import is_number
 from healthapp.accounts.rights import Right
 from healthapp.learning import checks, gathering
 from healthapp.learning.data import Answers, Data, Input
 from healthapp.learning.kind import Kind, State
 from healthapp.learning.kinds.belief_rules.drafting import drafted, written
 from healthapp.learning.kinds.belief_rules.rule_base import RuleBase
-from healthapp.learning.models import LabelSource, Version
+from healthapp.learning.models import LabelSource, Verdict, Version
 
 _RULES_TOLD = 3
 _RULES_TRACED = 64
@@ -38,6 +39,13 @@ class Settings(forms.Form):
         initial=10.0,
         help_text="More keeps the rules nearer to what was written. 0 follows the data alone.",
     )
+    belief_weight = forms.FloatField(
+        label="Weight on getting the grade right",
+        min_value=0,
+        max_value=10,
+        initial=0.03,
+        help_text="With 0 only the expected utility is fitted, and the beliefs may mislead.",
+    )
     n_partitions = forms.IntegerField(
         label="Parts",
         min_value=1,
@@ -60,6 +68,7 @@ class BeliefRules(Kind):
     )
     settings_form = Settings
     written_by_hand = True
+    takes_unlabelled = True  # to know the range of ordinary readings
     edit_right = Right.TRAIN
 
     def edit(self, version: Version, fitted: Any, changes: Any, training: Data | None) -> State:
@@ -93,6 +102,7 @@ class BeliefRules(Kind):
         from diagnostics.belief_rules.training import Training, train_part
 
         base, settings = self._written(version), dict(version.settings)
+        data = data.take(data.labelled)
         if self.parts(version) > len(data):
             raise ValueError(f"There are only {len(data)} training rows. Use fewer parts.")
         numeric = [place for place, each in enumerate(base.inputs) if not each.categories]
@@ -108,11 +118,11 @@ class BeliefRules(Kind):
         return RuleBase.from_state(state)
 
     def trusted_inputs(self, fitted: RuleBase, inputs: list[Input]) -> list[Input]:
-        """The expert has spoken for all that lies between the outer referential values."""
+        """An outer referential value also speaks for what lies beyond it, by the span again."""
         trusted = []
         for column, axis in zip(inputs, fitted.expert.referential_values, strict=True):
-            seen = (column.low, column.high) if fitted.trained and column.low < column.high else ()
-            ends = (float(axis[0]), float(axis[-1]), *seen)
+            seen = (column.low, column.high) if column.low < column.high else ()
+            ends = (float(axis[0] - np.ptp(axis)), float(axis[-1] + np.ptp(axis)), *seen)
             trusted.append(replace(column, low=min(ends), high=max(ends)))
         return trusted
 
@@ -140,6 +150,13 @@ class BeliefRules(Kind):
             explained.append(sentences)
         return explained
 
+    def headline(self, fitted: RuleBase, verdict: Verdict) -> str:
+        if not is_number(verdict.grade):
+            return super().headline(fitted, verdict)
+        assert verdict.value is not None
+        belief = verdict.beliefs[verdict.grade]
+        return f"About {verdict.value:.3g} ({belief:.0%} belief in the grade {verdict.grade})"
+
     def trace(self, fitted: RuleBase, data: Data) -> dict[str, Any]:
         from diagnostics.belief_rules.inference import activation_weights
 
@@ -164,6 +181,7 @@ class BeliefRules(Kind):
         from diagnostics.belief_rules.training import rates
 
         def error(base: RuleBase, data: Data) -> float | None:
+            data = data.take(data.labelled)
             values = self.answer(base, data).values
             assert values is not None
             return float(np.mean((values - data.targets) ** 2)) if len(data) else None
@@ -171,11 +189,12 @@ class BeliefRules(Kind):
         def table(rules: Rules) -> dict[str, Any]:
             return rules.as_lists() | {"referential_values": fitted.named_values(rules)}
 
+        used = training.take(training.labelled) if fitted.trained else training
         untrained = replace(fitted, trained=[])
         return {
             "expert": table(fitted.expert),
             "trained": table(fitted.rules) if fitted.trained else None,
-            "activation_rates": rates(activation_counts(fitted.expert, _known(training))),
+            "activation_rates": rates(activation_counts(fitted.expert, _known(used))),
             "threshold": fitted.threshold,
             "mean_squared_error": {
                 name: {"before": error(untrained, rows), "after": error(fitted, rows)}
@@ -201,5 +220,7 @@ def _worded(base: RuleBase, premise: list[str], beliefs: Floats) -> str:
     conditions = (
         f"{each.label} is {word}" for each, word in zip(base.inputs, premise, strict=True)
     )
-    held = [f"{grade} {b:.0%}" for grade, b in zip(base.grades, beliefs, strict=True) if b >= 0.005]
+    held = [
+        f"{grade} ({b:.0%})" for grade, b in zip(base.grades, beliefs, strict=True) if b >= 0.005
+    ]
     return f"IF {' AND '.join(conditions)} THEN {', '.join(held) or 'no opinion'}"

@@ -1,5 +1,6 @@
 """The grid as a spreadsheet with a row for each rule, and back."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import product
 from typing import IO, Any
@@ -9,7 +10,7 @@ from django.core.exceptions import ValidationError
 from diagnostics import units
 from diagnostics.belief_rules.rules import size_problem
 from diagnostics.readers import limits
-from diagnostics.readers.columns import split_unit
+from diagnostics.readers.columns import plain_text, split_unit
 from diagnostics.readers.results import Question, Unreadable
 from healthapp.learning.data import Input
 from healthapp.learning.kinds.belief_rules.drafting import MOST_RULES
@@ -57,14 +58,8 @@ def grid_from(file: IO[bytes], name: str, inputs: Sequence[Input], grades: Seque
     ]
     if problem := size_problem([len(axis) for axis in values], MOST_RULES):
         raise ValidationError({"file": problem})
-    for premise in product(*values):
-        if premise not in rules:
-            words = " and ".join(
-                f"{each.label} {v}" for each, v in zip(inputs, premise, strict=True)
-            )
-            raise ValidationError(
-                {"file": f"There is no rule for {words}. Each combination of values needs a row."}
-            )
+    if missing := next((premise for premise in product(*values) if premise not in rules), None):
+        raise ValidationError({"file": _lacking(missing, inputs, premises, records.lines)})
     return Grid(values, [rules[premise][1] for premise in product(*values)])
 
 
@@ -73,11 +68,28 @@ def in_words(problem: Problem, grades: Sequence[str]) -> str:
     return f"Rule {problem.rule + 1}{cell}: {problem.text}"
 
 
+def _lacking(
+    missing: tuple[Any, ...], inputs: Sequence[Input], premises: list[Any], lines: list[int]
+) -> str:
+    """A value that only one row has is most likely a slip, so that row is named."""
+    words = " and ".join(f"{each.label} {v}" for each, v in zip(inputs, missing, strict=True))
+    message = f"There is no rule for {words}. Each combination of values needs a row."
+    for axis in zip(*premises, strict=True):
+        rarest, count = Counter(axis).most_common()[-1]
+        if count == 1:
+            return f"{message} Only line {lines[axis.index(rarest)]} has “{rarest!s:.40}”."
+    return message
+
+
 def _typed(cell: str) -> float | str:
     try:
         return float(cell)
     except ValueError:
         return cell
+
+
+def _spelling(text: str) -> str:
+    return " ".join(plain_text(text).casefold().split())
 
 
 def _place(records: Any, *names: str) -> int:
@@ -89,10 +101,9 @@ def _place(records: Any, *names: str) -> int:
 def _attribute(records: Any, column: Input) -> list[Any]:
     place = _place(records, column.label, column.name)
     if column.categories:
-        known = {name.casefold(): name for name in column.categories}
-        values = [
-            known.setdefault(row[place].casefold(), row[place]) or None for row in records.rows
-        ]
+        known = {_spelling(name): name for name in column.categories}
+        cells = [row[place] for row in records.rows]
+        values = [known.setdefault(_spelling(cell), cell) or None for cell in cells]
     else:
         values = records.numbers(place)
     if None in values:
