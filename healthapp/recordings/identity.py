@@ -6,7 +6,10 @@ from diagnostics.readers.results import Contents, Question
 from healthapp.fleet.aircraft import find_aircraft
 from healthapp.fleet.models import Aircraft
 from healthapp.fleet.reassessment import lock_aircraft
+from healthapp.fleet.templates import shipped_templates, template_for
 from healthapp.recordings.models import File, Recording
+
+TURBINE = "turboprop"
 
 
 def recorder_of(contents: Contents) -> str:
@@ -38,6 +41,9 @@ def aircraft_for(file: File, contents: Contents) -> Aircraft:
     if known and given not in known:
         text = f"This log is from {source}, which belongs to {known[0]}, but was sent for {given}."
         raise which_aircraft(f"{text} Which aircraft is it from?", [*known, given])
+    if _is_turbine(contents) and given.template in shipped_templates().keys() - {TURBINE}:
+        text = f"This log is from a turbine engine, but {given} is set up as {given.template}."
+        raise which_aircraft(f"{text} Which aircraft is it from?")
     others = kept.filter(aircraft=given, format=contents.format).exclude(recorder="")
     if recorder and not known and others.exists():
         raise which_aircraft(
@@ -46,6 +52,11 @@ def aircraft_for(file: File, contents: Contents) -> Aircraft:
             [given],
         )
     return given
+
+
+def _is_turbine(contents: Contents) -> bool:
+    columns = {name for session in contents.sessions for name in session.samples.columns}
+    return template_for("", columns) == TURBINE
 
 
 def answered_aircraft(file: File) -> Aircraft | None:

@@ -178,3 +178,10 @@ def test_a_full_disk_leaves_nothing_half_stored(aircraft, monkeypatch, settings)
     assert not any(path.is_file() for path in settings.MEDIA_ROOT.rglob("*"))
     assert not File.objects.exists()
     assert not Upload.objects.exists()
+
+
+def test_a_turbines_log_is_not_judged_as_a_piston_engines(aircraft, send):
+    rows = "".join(f"{second},700,95,110\n" for second in range(300))
+    log = f"Time (s),E1 ITT (degC),E1 NG (%),E1 OilP (psi)\n{rows}"
+    held = send("turbine.csv", log, aircraft=aircraft).files.get()
+    assert (held.outcome, "turbine engine" in held.cause) == ("needs_input", True)

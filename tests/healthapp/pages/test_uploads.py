@@ -1,0 +1,53 @@
+from playwright.sync_api import expect
+
+from diagnostics.simulation.faults import Fault
+from healthapp.health.gathering import open_alerts
+from healthapp.recordings.models import Recording, Upload
+
+
+def test_a_card_goes_up_in_batches_and_a_table_is_mapped_once(
+    page, log_in, analyst, aircraft, run_jobs, assert_accessible, tmp_path
+):
+    rows = "".join(f"{2400 + second % 9},{90 + second % 2}\n" for second in range(300))
+    (tmp_path / "table.csv").write_text(f"RPM,Oil Temp\n{rows}")
+    for number in range(51):
+        (tmp_path / f"empty{number}.csv").touch()
+    log_in(analyst)
+    page.goto("/uploads/new/")
+    page.get_by_label("Choose a folder").set_input_files(tmp_path)
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_text("Read 0 of 52 files")).to_be_visible(timeout=60_000)
+    run_jobs()
+    page.get_by_role("link", name="Answer").click()
+    assert_accessible()
+    page.get_by_label("Oil Temp: unit").select_option("degC")
+    page.get_by_role("button", name="Import").click()
+    page.wait_for_url(f"**/uploads/{Upload.objects.get().pk}/")
+    run_jobs()
+    expect(page.get_by_text("Where its components stand now")).to_be_visible(timeout=60_000)
+    assert Recording.objects.get().parameters["engine1.oil_temperature"]["min"] == 194
+
+
+def test_readings_are_typed_in_the_users_units(analyst, engine, run_jobs):
+    analyst.user.temperature_unit = "degC"
+    analyst.user.save()
+    url = f"/components/{engine.pk}/readings/"
+    assert "Give at least one reading" in analyst.pages.post(url, {}).text
+    analyst.pages.post(url, {"reading_cht2": 265})
+    run_jobs()
+    assert engine.observations.get().values == {"cht2": 509}
+    assert "CHT 2" in (home := analyst.pages.get("/").text)
+    assert "265 °C" in home
+
+
+def test_alerts_are_acknowledged_and_closed_together(analyst, manager, engine, fly):
+    fly(0, [Fault("dead_cylinder"), Fault("jumping_probe")])
+    ids = list(open_alerts().values_list("pk", flat=True))
+    assert len(ids) >= 2
+    analyst.pages.post(f"/alerts/{ids[0]}/acknowledge/")
+    assert f"/alerts/{ids[0]}/" not in analyst.pages.get("/alerts/?show=new").text
+    url = "/alerts/close/?" + "&".join(f"alerts={each}" for each in ids)
+    refused = manager.pages.post(url, {"reason": "Old logs."})
+    assert "Old logs." in refused.text
+    manager.pages.post(url, {"outcome": "already_repaired", "reason": "Old logs."})
+    assert not open_alerts().exists()
