@@ -141,8 +141,9 @@ def _check(installation: Installation) -> None:
 def _note_place(component: Component) -> None:
     """Brings `aircraft` and `position` up to date, on it and on the parts that it carries."""
     now = component.installations.filter(removed_at=None).select_related("parent").first()
-    component.position = now.position if now else ""
-    component.aircraft_id = now and (now.parent.aircraft_id if now.parent else now.aircraft_id)
+    component.position, component.aircraft_id = "", None
+    if now:
+        component.position, component.aircraft_id = now.position, (now.parent or now).aircraft_id
     component.save(update_fields=["aircraft", "position"])
     for carried in component.carried.filter(removed_at=None):
         _note_place(carried.component)

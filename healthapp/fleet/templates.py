@@ -137,7 +137,8 @@ def _value(kind: Any, value: Any, where: str) -> Any:
     if hasattr(kind, "__dataclass_fields__"):
         return _section(kind, value, where)
     outer, inner = get_origin(kind) or kind, get_args(kind)
-    if not isinstance(value, int | float if outer is float else outer):
+    accepted: Any = (int, float) if outer is float else outer
+    if not isinstance(value, accepted):
         wanted = {dict: "a table", list: "a list", str: "text", bool: "true or false"}
         raise ValidationError(f"Expected {wanted.get(outer, 'a number')} for {where}.")
     if outer is str and "\0" in value:

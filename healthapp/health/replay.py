@@ -7,6 +7,7 @@ from typing import Any
 from diagnostics.findings import Finding
 from diagnostics.flight.rows import assess_row
 from diagnostics.history.assessment import assess_history
+from diagnostics.history.echoes import news
 from diagnostics.history.points import WINDOW, Point
 from healthapp.fleet.bounds import bounds_of
 from healthapp.fleet.component_types import parameters_of
@@ -108,7 +109,7 @@ class _Judge:
             latest_snapshot(self.component.component_type_id),
         )
         for (observation, verdict), result in zip(judged.items(), compared, strict=True):
-            verdict.findings += _beyond(verdict.findings, result.findings)
+            verdict.findings += news(verdict.findings, result.findings)
             verdict.checks += [stored_check(each) for each in result.checks if not each.evaluated]
             now = {
                 "checks": verdict.checks,
@@ -129,12 +130,6 @@ class _Judge:
             counted=True, source=source, order__lt=self.since
         )
         return [as_point(each) for each in before.defer("checks").reverse()[:WINDOW]][::-1]
-
-
-def _beyond(own: Sequence[Finding], compared: Sequence[Finding]) -> list[Finding]:
-    """A reading past a caution line or red line needs no second finding that it is unusual."""
-    past = {name for each in own if each.zone != "notify" for name in each.parameters}
-    return [each for each in compared if each.zone != "notify" or not past >= {*each.parameters}]
 
 
 def _save(component: Component, judge: _Judge, judged: dict[Observation, _Verdict]) -> None:

@@ -75,7 +75,7 @@ class AircraftDetail(Page):
 @requires(Right.ASSESS)
 @require_POST
 def assess(request: HttpRequest, pk: int, model: type[Aircraft | Component]) -> HttpResponse:
-    target = get_object_or_404(model, pk=pk)
+    target: Any = get_object_or_404(model, pk=pk)
     assess_again(user_of(request), target)
     messages.success(request, f"{target} is being assessed again, under the bounds in force now.")
     return redirect(url_of(target))

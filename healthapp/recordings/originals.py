@@ -46,7 +46,7 @@ def _store(name: str, stream: IO[bytes], written: list[str]) -> File:
     if size > limits.FILE_BYTES:
         return refused(name, f"It is over the limit of {limits.in_words(limits.FILE_BYTES)}.")
     stream.seek(0)
-    sha256 = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+    sha256 = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
     stream.seek(0)
     same = File.objects.filter(sha256=sha256).order_by()
     stored_as = same.values_list("stored_as", flat=True).first()

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import asdict, replace
 from datetime import datetime
 from itertools import pairwise
+from typing import Any
 
 from diagnostics.readers.results import Contents, Row
 from healthapp.fleet.models import Component
@@ -92,7 +93,8 @@ def _keep(component: Component, recording: Recording, observations: list[Observa
     if span.filter(recording=recording).exists():  # saved by a try that was cut short
         return len(observations)
     present = span.filter(counted=True)
-    known = {order: row for order, *row in present.values_list("order", "values", "label")}
+    rows = present.values_list("order", "values", "label")
+    known = {order: (values, label) for order, values, label in rows}
     news = 0
     for observation in observations:
         observation.counted = observation.order not in known
@@ -125,10 +127,9 @@ def _recording(
         "quality": asdict(contents.quality),
         "assessed": True,  # its components are judged row by row
     }
+    its_own: dict[str, Any] = {"aircraft_id": shares[0].aircraft_id, "digest": digest}
     with step():
-        return twins.get_or_create(
-            file=file, aircraft_id=shares[0].aircraft_id, digest=digest, defaults=described
-        )[0]
+        return twins.get_or_create(file=file, defaults=described, **its_own)[0]
 
 
 def _observations(

@@ -10,6 +10,7 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from diagnostics import units
+from diagnostics.findings import Zone
 from healthapp.health.models import Finding
 from healthapp.health.traces import Panel, Values, thin
 from healthapp.pages.shared import charts
@@ -34,7 +35,8 @@ def flight_figure(
     """The lines come first, in the order of `line_points`."""
     height = len(panels) * (PANEL_PIXELS + GAP_PIXELS)
     shown = window or (0, float(panels[0].time[-1]))
-    lines, shades, marks, layout = [], [], [], {}
+    lines, shades, marks = [], [], []
+    layout: dict[str, Any] = {"annotations": []}
     for number, panel in enumerate(panels, 1):
         suffix = str(number) if number > 1 else ""
         axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "legend": f"legend{suffix}"}
@@ -64,7 +66,7 @@ def flight_figure(
         layout[f"legend{suffix}"] = {
             "orientation": "h", "x": 1, "xanchor": "right", "y": top, "yanchor": "bottom",
         }  # fmt: skip
-        layout.setdefault("annotations", []).append(_title(panel, top))  # type: ignore[attr-defined]
+        layout["annotations"].append(_title(panel, top))
     return charts.figure(
         [*lines, *shades, *marks],
         height=height + 24,
@@ -126,7 +128,7 @@ def _packed(values: Values) -> dict[str, str]:
 
 def _shades(panel: Panel, low: float, high: float) -> Iterator[dict[str, Any]]:
     """Each zone, shaded only while its bound's condition held."""
-    corners: dict[str, list[tuple[float | None, float | None]]] = {}
+    corners: dict[Zone, list[tuple[float | None, float | None]]] = {}
     for shading in panel.shadings:
         for zone, bottom, top in charts.zone_spans(shading.lower, shading.upper, low, high):
             for offset, seconds in shading.spans:

@@ -132,7 +132,7 @@ class UploadCreate(FormPage):
     def save(self, form: UploadForm) -> Model:
         about = {name: value for name, value in form.cleaned_data.items() if name != "file"}
         files = [(str(file.name), file) for file in self.request.FILES.getlist("file")]
-        return start_upload(self.user, files, **about)  # type: ignore[arg-type]
+        return start_upload(self.user, files, **about)
 
 
 class FileTable(tables.Table):
