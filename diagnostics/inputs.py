@@ -50,7 +50,10 @@ def read_training(
     names: Sequence[str] | None,
     categorical: Sequence[int],
 ) -> Training:
-    """A column of text is a category, as are those listed in `categorical`."""
+    """A column of text is a category, as are pandas' own and those listed in `categorical`."""
+    _require_labels(y)
+    dtypes = getattr(X, "dtypes", ())
+    categorical = [*categorical, *(i for i, dtype in enumerate(dtypes) if str(dtype) == "category")]
     cells, target = validate_data(estimator, _as_table(X), y, dtype=None, ensure_all_finite=False)
     check_classification_targets(target)
     classes, labels = np.unique(target, return_inverse=True)
@@ -105,6 +108,18 @@ def strangeness(values: Floats, columns: Sequence[Column]) -> Floats:
 def spread_unassigned(beliefs: Floats, unassigned: Floats) -> Floats:
     """Probabilities: the belief that is not assigned goes evenly to every class."""
     return beliefs + unassigned[:, None] / beliefs.shape[1]
+
+
+def is_unknown(cell: object) -> bool:
+    return _text(cell) is None
+
+
+def _require_labels(y: Any) -> None:
+    labels = np.asarray(y)
+    if labels.ndim == 1 and labels.dtype.kind == "O":
+        for row, label in enumerate(labels.tolist(), 1):
+            if not isinstance(label, str) and is_unknown(label):
+                raise ValueError(f"Row {row} has no label. Label it, or leave it out.")
 
 
 def _as_table(X: Any) -> Any:
@@ -166,7 +181,7 @@ def _encode_one(cells: NDArray[Any], column: Column) -> Floats:
         return np.array([codes.get(_text(cell), -1) for cell in cells.tolist()], dtype=float)
     try:
         return np.array([np.nan if _text(c) is None else float(c) for c in cells.tolist()])
-    except ValueError:
+    except (TypeError, ValueError):
         row = next(i for i, cell in enumerate(cells) if not _is_number(_text(cell) or "0"))
         raise ValueError(
             f"{column.name} holds numbers, but row {row + 1} has the text “{cells[row]}”. "

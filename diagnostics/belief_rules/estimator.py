@@ -1,6 +1,6 @@
 """The belief rule base as a scikit-learn regressor."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 
 from diagnostics.belief_rules import inference, training
 from diagnostics.belief_rules.rules import Floats, Rules
+from diagnostics.inputs import is_unknown
 from diagnostics.threads import spread
 
 
@@ -68,8 +69,12 @@ class BeliefRuleBase(RegressorMixin, BaseEstimator):
         self._categories = {
             attribute: {name: float(code) for code, name in enumerate(values)}
             for attribute, values in enumerate(self.referential_values)
-            if np.asarray(values).dtype.kind == "U"
+            if np.iterable(values) and any(isinstance(value, str) for value in values)
         }
+        if isinstance(self.referential_values, Mapping) or any(
+            map(np.isscalar, self.referential_values)
+        ):
+            raise ValueError("Give referential_values as a list, with a list for each attribute.")
         axes = [
             list(self._categories[attribute].values()) if attribute in self._categories else values
             for attribute, values in enumerate(self.referential_values)
@@ -162,8 +167,8 @@ class BeliefRuleBase(RegressorMixin, BaseEstimator):
 
 
 def _code(value: object, codes: dict[Any, float]) -> float:
-    if value is None or value != value:
+    if value in codes:
+        return codes[value]
+    if is_unknown(value):
         return np.nan
-    if value not in codes:
-        raise ValueError(f"{value!r} is not one of the categories {', '.join(codes)}.")
-    return codes[value]
+    raise ValueError(f"{value!r} is not one of the categories {', '.join(map(str, codes))}.")

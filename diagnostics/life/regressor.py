@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from diagnostics.inputs import Floats
 from diagnostics.life.curves import trailing_sums
 from diagnostics.life.features import EARLY_LIFE, cycles, examples, features, lives
+from diagnostics.life.histories import read_histories
 from diagnostics.life.indices import HealthIndices, Reading, unnamed_condition
 from diagnostics.life.intervals import Intervals
 from diagnostics.life.networks import Networks
@@ -86,12 +87,11 @@ class RemainingLifeRegressor(RegressorMixin, BaseEstimator):
         A part that did not fail teaches only that its life was `max_life` or more, at the rows
         that it outlived by so long.
         """
-        arrays = _read(histories)
+        arrays = read_histories(histories)
         ended = np.ones(len(arrays), dtype=bool) if failed is None else np.array(failed, bool)
         self._check(arrays, ended)
         self.n_features_in_ = arrays[0].shape[1]
-        named = sorted({int(column) for column in self.condition_columns})
-        self.condition_columns_ = named or unnamed_condition(np.vstack(arrays))
+        self.condition_columns_ = self._named_conditions() or unnamed_condition(np.vstack(arrays))
         rng = np.random.default_rng(self.random_state)
         # The matrices are so small that more threads only get in each other's way.
         with threadpool_limits(1):
@@ -111,8 +111,10 @@ class RemainingLifeRegressor(RegressorMixin, BaseEstimator):
         return self
 
     def _check(self, histories: list[Floats], failed: NDArray[np.bool_]) -> None:
-        if not self.max_life >= 2 or self.n_networks < 2:
-            raise ValueError("Give a max_life of 2 cycles or more, and 2 networks or more.")
+        if not 2 <= (self.max_life or 0) < np.inf:
+            raise ValueError("Give max_life as a number of cycles, 2 or more.")
+        if self.n_networks < 2:
+            raise ValueError("Use 2 networks or more.")
         if failed.shape != (len(histories),):
             raise ValueError(f"Say for each of the {len(histories)} histories whether it failed.")
         if failed.sum() < FEWEST_FAILURES:
@@ -126,12 +128,16 @@ class RemainingLifeRegressor(RegressorMixin, BaseEstimator):
                     f"History {place + 1} has too few rows to show a trend: {len(history)}. "
                     f"Leave out those with fewer than {SHORTEST_HISTORY}."
                 )
-        columns = set(range(histories[0].shape[1]))
-        if not set(self.condition_columns) < columns:
+
+    def _named_conditions(self) -> list[int]:
+        given = () if self.condition_columns is None else self.condition_columns
+        named = set(np.ravel(given).tolist())
+        if not named < set(range(self.n_features_in_)):
             raise ValueError(
-                f"Condition columns are numbered 0 to {len(columns) - 1}, and at least one "
+                f"Condition columns are numbered 0 to {self.n_features_in_ - 1}, and at least one "
                 "column must be left as a channel."
             )
+        return sorted(map(int, named))
 
     def _is_condition(self) -> NDArray[np.bool_]:
         return np.isin(np.arange(self.n_features_in_), self.condition_columns_)
@@ -170,7 +176,7 @@ class RemainingLifeRegressor(RegressorMixin, BaseEstimator):
 
     def _readings(self, histories: Sequence[ArrayLike]) -> list[Reading]:
         check_is_fitted(self, "networks_")
-        arrays = _read(histories, self.n_features_in_)
+        arrays = read_histories(histories, self.n_features_in_)
         return [self.indices_.read(*self._split(history)) for history in arrays]
 
     def _estimate(self, reading: Reading, coverage: float, rows: slice) -> Floats:
@@ -245,27 +251,3 @@ class RemainingLifeRegressor(RegressorMixin, BaseEstimator):
             values = (np.asarray(arrays[f"{name}.{field.name}"], float) for field in fields(part))
             setattr(model, f"{name}_", part(*values))
         return model
-
-
-def _read(histories: Sequence[ArrayLike], columns: int | None = None) -> list[Floats]:
-    arrays = []
-    for number, history in enumerate(histories, 1):
-        try:
-            array = np.asarray(history, dtype=float)
-        except ValueError as error:
-            raise ValueError(
-                f"History {number} must be a table of numbers ({error}). Correct the cell, or "
-                "make it NaN."
-            ) from None
-        if array.ndim != 2 or not array.size:
-            raise ValueError(
-                f"History {number} must have a row for each cycle and a column for each channel. "
-                "Give a list of such arrays, one for each part."
-            )
-        columns = columns or array.shape[1]
-        if array.shape[1] != columns:
-            raise ValueError(f"History {number} has {array.shape[1]} columns. Give it {columns}.")
-        if np.isinf(array).any():
-            raise ValueError(f"History {number} holds an infinite value. Correct it, or use NaN.")
-        arrays.append(array)
-    return arrays

@@ -1,6 +1,7 @@
 """What the rule learner and the ER rule classifier have in common."""
 
 import json
+from datetime import date
 
 import numpy as np
 import pytest
@@ -46,6 +47,8 @@ def test_numbers_can_be_declared_categories(model):
         (X[:3], ["a", "b", "a"], "3 rows are too few. Label at least 6"),
         ([[1, "a"]] * 40, Y, "Choose columns that vary"),
         ([*X, ["12,5", "rough"]], [*Y, "worn"], "row 41 has the text “12,5”. Correct it"),
+        ([*X, [date(2024, 3, 1), "rough"]], [*Y, "worn"], "row 41 has the text “2024-03-01”"),
+        (X, [*Y[:-1], None], "Row 40 has no label"),
         ([*X, [np.inf, "rough"]], [*Y, "worn"], "x0 holds an infinite value"),
         ([[f"SN{number}"] for number in range(400)], Y * 10, "serial number"),
     ],

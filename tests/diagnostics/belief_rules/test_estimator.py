@@ -137,7 +137,8 @@ def test_parts_are_averaged_by_their_activations():
 def test_categories_and_unknowns():
     beliefs = [[1, 0], [0.5, 0.5], [0.4, 0.4], [0, 1]]
     rows = [["worn", 0], ["smooth", 10], [None, 0], [None, None]]
-    model = BeliefRuleBase([["smooth", "worn"], [0, 10]], [0, 1], beliefs, None).fit(rows)
+    surfaces = np.array(["smooth", "worn"], dtype=object)  # as pandas gives them
+    model = BeliefRuleBase([surfaces, [0, 10]], [0, 1], beliefs, None).fit(rows)
     answers = model.predict_beliefs(rows)
     np.testing.assert_allclose(answers[[0, 1, 3]], [[0.4, 0.4], [0.5, 0.5], [0, 0]])
     assert 0 < answers[2].sum() <= 0.5
@@ -155,6 +156,7 @@ def test_categories_and_unknowns():
         ({"referential_values": [[0, 2, 1]]}, "Attribute 1: .* 1 comes after 2"),
         ({"referential_values": [[0, 1]] * 30}, "the limit is 1,000,000"),
         ({"referential_values": [[0, 1]] * 2}, "X has 1 columns"),
+        ({"referential_values": [0, 1]}, "a list for each attribute"),
         ({"optimizer": "sqp"}, "not 'sqp'"),
         ({"n_partitions": 5}, "from 1 to the 2 rows"),
     ],

@@ -138,6 +138,26 @@ def test_bad_input_says_what_to_do(training, message):
         quick().fit(training)
 
 
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"max_life": None}, "a number of cycles"),
+        ({"max_life": np.inf}, "a number of cycles"),
+        ({"condition_columns": ["altitude"]}, "numbered 0 to 23"),
+        ({"condition_columns": 24}, "numbered 0 to 23"),
+    ],
+)
+def test_bad_settings_say_what_to_do(settings, message):
+    with pytest.raises(ValueError, match=message):
+        RemainingLifeRegressor(**settings).fit(fleet(5, 0))
+
+
+def test_takes_histories_by_name_and_any_spelling_of_unknown(model, engine):
+    gaps, typed = engine.copy(), engine.astype(object)
+    gaps[::2, 5], typed[::4, 5], typed[2::4, 5] = np.nan, None, "<NA>"
+    assert model.predict({"left engine": typed}) == model.predict([gaps])
+
+
 @given(st.integers(1, 40), st.integers(1, 50))
 def test_trailing_sums_agree_with_plain_slices(rows, window):
     series = np.random.default_rng(rows).normal(size=(rows, 2))
