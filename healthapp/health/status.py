@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from healthapp.fleet.bounds import bounds_of
 from healthapp.fleet.models import Aircraft, Bound, Component, Status, Zone, worst_first
 from healthapp.health.checks import checks_of
+from healthapp.health.findings import condition_of
 from healthapp.health.gathering import open_alerts, worst_zone_first
+from healthapp.health.models import Alert, Kind
 from healthapp.learning import verdicts
 from healthapp.recordings.models import Observation
 
@@ -66,10 +69,21 @@ def _by_alerts(component: Component) -> _Standing | None:
     worst = alerts.order_by(worst_zone_first(), "-supported", "-last_seen", "id").first()
     if worst is None:
         return None
+    worst = _about_life(component, alerts.filter(zone=worst.zone, supported=True)) or worst
     note = "" if worst.supported else " The data no longer supports this alert."
     if worst.supported and worst.escalated_by_count:
         note = f" It has occurred on {worst.flights} flights."
     return _Standing(STATUS_OF_ZONE[Zone(worst.zone)], worst.message + note)
+
+
+def _about_life(component: Component, alerts: QuerySet[Alert]) -> Alert | None:
+    """How long a part has left says more than the drifts that it comes from."""
+    by_models = {alert.condition: alert for alert in alerts.filter(kind=Kind.MODEL)}
+    for opinion in verdicts.latest(component) if by_models else []:
+        finding = opinion.finding()
+        if finding and opinion.attention and opinion.verdicts[0].model.method.predicts_life:
+            return by_models.get(condition_of(finding))
+    return None
 
 
 def _by_checks(

@@ -84,16 +84,21 @@ def verdicts_on(version: Version, data: Data, wanted: Mask | None = None) -> lis
     answers, reasons = answer(version, fitted, data), kind.explain(fitted, data)
     decided, attention, grades, urgency = (a.tolist() for a in astuple(decide(answers, version)))
     strange, verdicts = strangeness(data), []
+    far_out = (strange.max(axis=1) >= 1 - LEAST_BELIEF) & ~np.array(decided)
+    if far_out.any():
+        far_out &= _worrying_at_the_edge(version, fitted, data)
     doubtful = ((strange > 0) | np.isnan(data.values)).sum(axis=1).tolist()
     for row in range(len(data)) if wanted is None else np.flatnonzero(wanted).tolist():
         doubts = _doubts(data, row, strange[row]) if doubtful[row] else []
+        if far_out[row]:
+            doubts.insert(1, "On the nearest values that it knows, the model calls for attention.")
         verdict = Verdict(
             model=version.model,
             version=version,
             observation_id=int(data.ids[row]),
             decided=decided[row],
             attention=attention[row],
-            far_out=bool(not decided[row] and strange[row].max() >= 1 - LEAST_BELIEF),
+            far_out=bool(far_out[row]),
             urgency=urgency[row],
             grade=grades[row],
             beliefs=dict(zip(answers.grades, answers.beliefs[row].round(4).tolist(), strict=True)),
@@ -106,6 +111,14 @@ def verdicts_on(version: Version, data: Data, wanted: Mask | None = None) -> lis
         verdict.headline = kind.headline(fitted, verdict) if verdict.decided else "No verdict"
         verdicts.append(verdict)
     return verdicts
+
+
+def _worrying_at_the_edge(version: Version, fitted: Any, data: Data) -> Mask:
+    """A landing harder than any in training is worth a look. A day colder than any is not."""
+    low, high = np.array([(each.low, each.high) for each in data.inputs]).T
+    numeric = [not each.categories for each in data.inputs]
+    nearest = replace(data, values=np.where(numeric, data.values.clip(low, high), data.values))
+    return decide(answer(version, fitted, nearest), version).attention
 
 
 def _doubts(data: Data, row: int, strange: Floats) -> list[str]:

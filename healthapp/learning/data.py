@@ -1,5 +1,6 @@
 """The rows that a kind of model is given, and the answers that it gives back."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Self
 
@@ -137,3 +138,12 @@ class Answers:
     @classmethod
     def numbers(cls, values: Floats, intervals: Floats | None = None) -> Self:
         return cls([], np.empty((len(values), 0)), values, intervals)
+
+    @classmethod
+    def of_folds(cls, folds: Sequence[Self]) -> Self:
+        """One after another. A fold has no belief in a grade that it never saw."""
+        if len(folds) == 1:
+            return folds[0]
+        grades = sorted({grade for fold in folds for grade in fold.grades})
+        beliefs = [fold.beliefs @ np.equal.outer(fold.grades, grades) for fold in folds]
+        return cls(grades, np.vstack(beliefs))

@@ -2,10 +2,11 @@
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import OuterRef, Subquery
+from django.db.models import Exists, OuterRef, Subquery
 
 from healthapp.accounts.models import User
-from healthapp.fleet.models import ComponentType
+from healthapp.fleet.components import change_component
+from healthapp.fleet.models import Component, ComponentType, Installation
 from healthapp.learning.gathering import usable
 from healthapp.recordings.labels import label_observations
 from healthapp.recordings.models import Observation
@@ -15,7 +16,10 @@ from healthapp.recordings.models import Observation
 def mark_run_to_failure(
     user: User | None, component_type: ComponentType, batch: str, failed: bool = True
 ) -> int:
-    """Labels each one's last observation as a failure, or takes that back. Returns how many."""
+    """Labels each one's last observation as a failure, or takes that back. Returns how many.
+
+    A part that has failed is not in service, so those that are not installed are retired.
+    """
     if not batch:
         raise ValidationError(
             {"batch": "Name a batch. Record a single part's failure when you remove it."}
@@ -28,4 +32,8 @@ def mark_run_to_failure(
     if not failed:
         observations = [each for each in observations if each.label == Observation.FAILED]
     label_observations(user, observations, Observation.FAILED if failed else "")
+    changing = Component.objects.filter(observations__in=observations, retired=not failed)
+    installed = Installation.objects.filter(component=OuterRef("pk"), removed_at=None)
+    for component in changing.exclude(Exists(installed)):
+        change_component(user, component, retired=failed)
     return len(observations)

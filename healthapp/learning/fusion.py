@@ -48,7 +48,7 @@ class Opinion:
 
     @property
     def zone(self) -> Zone:
-        """A model that may raise an alarm is never voted into silence, nor is a far-out input."""
+        """A model that may raise an alarm is never voted into silence, nor is a grave input."""
         raised = [zone for zone in ZONES for v in self.verdicts if v.attention and v.zone == zone]
         if self.attention:
             return raised[-1] if raised else "notify"

@@ -10,6 +10,10 @@ import numpy as np
 from healthapp.learning.checks import MOST_GRADES
 from healthapp.learning.data import Data, Mask
 
+# With fewer labelled rows, a held-out share is too small to score on and too large to do without.
+ENOUGH_TO_HOLD_OUT = 60
+TOO_FEW = "There are too few labelled rows to hold any out, so it learned from all of them."
+
 
 def hold_out(
     data: Data, share: float, seed: int, seen_before: Collection[int] = (), noun: str = "components"
@@ -20,8 +24,8 @@ def hold_out(
     that both versions can be scored on the same rows.
     """
     if not share or not data.labelled.any():
-        why = "Nothing was held out" if data.labelled.any() else "No row has a label"
-        return replace(data, split=f"{why}, so there is no score.")
+        why = "Nothing was held out." if data.labelled.any() else "No row has a label."
+        return replace(data, split=why)
     labels = data.labels if len(set(data.labels)) <= MOST_GRADES + 1 else np.full(len(data), "")
     grades_of: dict[int, set[str]] = defaultdict(set)
     for group, label in zip(
@@ -42,6 +46,20 @@ def hold_out(
         f"{share:.0%} of the rows of each grade. Training saw the same components, so expect "
         "worse on others.",
     )
+
+
+def folds(data: Data, count: int) -> list[Mask]:
+    """Whole components, where each grade is on two or more. Otherwise single labelled rows.
+
+    A fold is left out where the other rows would have only one grade.
+    """
+    labelled = data.labels != ""
+    grades = np.unique(data.labels[labelled])
+    holders = [np.unique(data.groups[data.labels == grade]) for grade in grades]
+    units = data.groups if min(map(len, holders)) > 1 else np.arange(len(data))
+    in_turn = dict.fromkeys(np.concatenate([units[data.labels == grade] for grade in grades]))
+    dealt = [np.isin(units, list(in_turn)[fold::count]) for fold in range(min(count, len(in_turn)))]
+    return [fold for fold in dealt if len(np.unique(data.labels[labelled & ~fold])) > 1]
 
 
 def _components(

@@ -37,6 +37,7 @@ class Kind:
     takes_categories = True
     takes_unlabelled = False  # `fit` is also given the rows without a label
     predicts_life = False  # whole histories in, and the life left after each row out
+    cross_validates = False  # it fits quickly enough to score a small table by cross-validation
     weighs_doubt = False  # its own beliefs already allow for missing and far-out inputs
     written_by_hand = False  # the first version comes from `edit`, and training refines one
     edit_right: Right | None = None  # who may `edit`, if anyone

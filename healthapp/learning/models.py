@@ -180,7 +180,7 @@ class Verdict(models.Model):
 
     decided = models.BooleanField()  # false where the inputs allow no verdict
     attention = models.BooleanField()
-    far_out = models.BooleanField(default=False)  # no verdict, as an input is unlike any known
+    far_out = models.BooleanField(default=False)  # no verdict: an input is far on the bad side
     zone = models.CharField(max_length=6, choices=MODEL_ZONES)  # that it may raise
     urgency = models.FloatField()  # to rank by: higher is worse
     grade = models.CharField(max_length=100, blank=True)

@@ -1,5 +1,6 @@
 """Scores a version on held-out rows, beside a plain baseline and the approved version."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from healthapp.learning import answering, archive, gathering
-from healthapp.learning.data import Answers, Data, Floats
+from healthapp.learning.data import Answers, Data, Floats, Mask
 from healthapp.learning.models import LabelSource, Version
 
 BASELINE = "Random forest (baseline)"
@@ -15,23 +16,32 @@ _BASELINE_ROWS = 10_000
 _PLOTTED_POINTS = 1500
 
 
-def score(version: Version, fitted: Any, training: Data, held_out: Data) -> dict[str, Any]:
-    """{split, training_rows, held_out_rows, contenders}, and with a score {confusion, points}.
+def score(version: Version, data: Data, tests: Sequence[tuple[Any, Mask]]) -> dict[str, Any]:
+    """Each test is a fitted model, and the rows that it never saw.
 
+    Returns {split, training_rows, held_out_rows, contenders}, and with a score {confusion, points}.
     Each contender has a `name` and the figures of `measure`. This version is the first.
     """
     scores: dict[str, Any] = {
-        "split": held_out.split,
-        "training_rows": int(training.labelled.sum()),
-        "held_out_rows": int(held_out.labelled.sum()),
+        "split": data.split,
+        "training_rows": int((data.labelled & ~data.held_out).sum()),
+        "held_out_rows": int((data.labelled & data.held_out).sum()),
         "contenders": [],
     }
-    if not held_out.labelled.any():
-        return scores
-    answers = answering.answer(version, fitted, held_out)
+    if not any(data.labelled[rows].any() for _, rows in tests):
+        return scores | {"split": f"{data.split} There is no score."}
+    if not data.held_out.any():
+        scores["split"] += " " + _cross_validation(data, [rows for _, rows in tests])
+    held_out = data.take(np.concatenate([np.flatnonzero(rows) for _, rows in tests]))
+    answers = Answers.of_folds(
+        [answering.answer(version, fitted, data.take(rows)) for fitted, rows in tests]
+    )
+    baseline = Answers.of_folds(
+        [_baseline(version, data.take(~rows), data.take(rows)) for _, rows in tests]
+    )
     scores["contenders"] = [
         {"name": f"Version {version.number}", **measure(answers, held_out, version)},
-        {"name": BASELINE, **measure(_baseline(version, training, held_out), held_out, version)},
+        {"name": BASELINE, **measure(baseline, held_out, version)},
         *_approved(version, held_out),
     ]
     if answers.grades:
@@ -41,6 +51,13 @@ def score(version: Version, fitted: Any, training: Data, held_out: Data) -> dict
         points = points[~np.isnan(points).any(axis=1)]
         scores["points"] = points[:: len(points) // _PLOTTED_POINTS + 1].round(4).tolist()
     return scores
+
+
+def _cross_validation(data: Data, folds: Sequence[Mask]) -> str:
+    said = f"The score comes from training {len(folds)} more times, each without the"
+    if any(np.isin(data.groups[rows], data.groups[~rows]).any() for rows in folds):
+        return f"{said} rows that it was then tested on. Expect worse on other components."
+    return f"{said} components that it was then tested on."
 
 
 def measure(answers: Answers, data: Data, version: Version) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """The steps by which a version becomes ready: gather, hold out, fit, score."""
 
 import json
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -10,11 +12,12 @@ from django.db import transaction
 from diagnostics.progress import stage
 from healthapp.jobs.running import Run
 from healthapp.learning import archive, checks, holdout, scoring, versions
-from healthapp.learning.data import Data
+from healthapp.learning.data import Data, Mask
 from healthapp.learning.kind import State
 from healthapp.learning.models import LabelSource, Version
 
 _GATHERED, _FITTED = 0.05, 0.9
+_FOLDS = 5
 
 
 def train(run: Run, version: Version) -> None:
@@ -59,7 +62,12 @@ def _gathered(version: Version) -> Data:
         seen = set(theirs.groups[theirs.labelled & ~theirs.held_out].tolist())
     kind = version.model.method
     noun = "records" if version.label_source == LabelSource.OWN else "components"
-    data = holdout.hold_out(kind.gather(version), version.held_out, version.seed, seen, noun)
+    data = kind.gather(version)
+    few = data.labelled.sum() < holdout.ENOUGH_TO_HOLD_OUT
+    if few and kind.cross_validates and version.held_out:
+        data = replace(data, split=holdout.TOO_FEW)
+    else:
+        data = holdout.hold_out(data, version.held_out, version.seed, seen, noun)
     if not kind.takes_unlabelled:
         data = data.take(data.labelled)
     data = replace(data, inputs=checks.with_ranges(data.take(~data.held_out)))
@@ -79,7 +87,10 @@ def _finish(run: Run, version: Version, data: Data, state: State) -> None:
     fitted = kind.load(archive.unpack(content))  # what is scored is what was stored
     data = replace(data, inputs=kind.trusted_inputs(fitted, data.inputs))
     training, held_out = data.take(~data.held_out), data.take(data.held_out)
-    scores = scoring.score(version, fitted, training, held_out)
+    # Rules that were edited or imported cannot be made again without some of the rows.
+    repeatable = version.origin == Version.Origin.TRAINED and data.split == holdout.TOO_FEW
+    tests = list(_cross_trained(run, version, data)) if repeatable else [(fitted, data.held_out)]
+    scores = scoring.score(version, data, tests)
     result = {
         "data_file": version.data_file,
         "state_file": version.state_file or archive.store(content),
@@ -94,6 +105,14 @@ def _finish(run: Run, version: Version, data: Data, state: State) -> None:
         versions.in_training(version.pk).update(state=Version.State.READY, part_files={}, **result)
         for name in version.part_files.values():
             transaction.on_commit(lambda name=name: default_storage.delete(name))  # type: ignore[misc]
+
+
+def _cross_trained(run: Run, version: Version, data: Data) -> Iterator[tuple[Any, Mask]]:
+    """For each fold, a model that learned from the other rows."""
+    kind, progress = version.model.method, stage(run.progress, _FITTED, _FITTED)
+    for rows in holdout.folds(data, _FOLDS):
+        with suppress(ValueError):  # the other rows are too few, or all alike
+            yield kind.load(kind.fit(data.take(~rows), version, progress, 0)), rows
 
 
 def _cautions(version: Version, scores: dict[str, Any]) -> list[str]:

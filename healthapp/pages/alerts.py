@@ -76,7 +76,12 @@ class AlertFilter(django_filters.FilterSet):
         label="Show",
         empty_label="Open",
         method="keep",
-        choices=[("new", "Not acknowledged"), ("mine", "Assigned to me"), ("closed", "Closed")],
+        choices=[
+            ("new", "Not acknowledged"),
+            ("mine", "Assigned to me"),
+            ("retired", "Open on retired components"),
+            ("closed", "Closed"),
+        ],
     )
     aircraft = django_filters.ModelChoiceFilter(
         "component__aircraft", label="Aircraft", queryset=Aircraft.objects.all()
@@ -89,7 +94,7 @@ class AlertFilter(django_filters.FilterSet):
             return rows.order_by("-closed_at")
         if show == "mine":
             return rows.filter(assigned_to=self.request.user)
-        return rows.filter(acknowledged_at=None)
+        return rows.filter(acknowledged_at=None) if show == "new" else rows
 
 
 @requires(Right.VIEW)
@@ -104,7 +109,10 @@ class AlertList(ListPage):
         return SelectableAlertTable if allows(self.user, Right.CLOSE_ALERTS) else AlertTable
 
     def get_queryset(self) -> QuerySet[Alert]:
-        return alert_rows().filter(closed_at__isnull=self.request.GET.get("show") != "closed")
+        show = self.request.GET.get("show")
+        if show == "closed":
+            return alert_rows().exclude(closed_at=None)
+        return alert_rows().filter(closed_at=None, component__retired=show == "retired")
 
 
 class CommentForm(forms.Form):

@@ -24,16 +24,10 @@ NEEDING_ATTENTION = (Status.INSPECT, Status.SERVICE, Status.WATCH)
 def _waiting_for(user: User) -> Iterator[tuple[int, str, str]]:
     """How many, of what, and where to deal with them."""
     alerts, uploads = reverse("alert-list"), reverse("upload-list")
-    yield (
-        open_alerts().filter(assigned_to=user).count(),
-        "Alerts assigned to you",
-        f"{alerts}?show=mine",
-    )
-    yield (
-        open_alerts().filter(acknowledged_at=None).count(),
-        "Alerts to acknowledge",
-        f"{alerts}?show=new",
-    )
+    pending = open_alerts().filter(component__retired=False)
+    yield pending.filter(assigned_to=user).count(), "Alerts assigned to you", f"{alerts}?show=mine"
+    unseen = pending.filter(acknowledged_at=None)
+    yield unseen.count(), "Alerts to acknowledge", f"{alerts}?show=new"
     asking = File.objects.filter(outcome=File.Outcome.NEEDS_INPUT).count()
     yield asking, "Files with a question", f"{uploads}?outcome=needs_input"
     if allows(user, Right.MANAGE_FLEET):

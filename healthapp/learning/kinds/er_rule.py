@@ -90,6 +90,7 @@ class ERRule(Kind):
     method = "ER rule classifier"
     summary = "Weighs many weak signs together, and shows each parameter's share of a verdict."
     settings_form = Settings
+    cross_validates = True
     weighs_doubt = True
 
     def fit(self, data: Data, version: Version, progress: Progress, part: int) -> State:

@@ -43,6 +43,7 @@ class Rules(Kind):
     method = "Sequential covering"
     summary = "Short rules that anyone can read and a manager can edit. Takes categories too."
     settings_form = Settings
+    cross_validates = True
     weighs_doubt = True
     edit_right = Right.APPROVE
 

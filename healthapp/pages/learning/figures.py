@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from healthapp.learning.models import Verdict, Version
+from healthapp.learning.verdicts import standing
 from healthapp.pages.learning.kinds.life import life_figure
 from healthapp.pages.shared import charts
+from healthapp.pages.shared.links import url_of
 from healthapp.pages.templatetags.learning import grade_colours
 
 
@@ -59,7 +61,21 @@ def _error_plot(points: list[list[float]], life: bool) -> charts.Figure:
     )
 
 
-def history(verdicts: Sequence[Verdict], version: Version) -> charts.Figure:
+def over_time(verdict: Verdict, last: int) -> charts.Figure | None:
+    """Its model's last verdicts on its component, each a link. None with fewer than two."""
+    own = standing().filter(component=verdict.component_id, model=verdict.model_id)
+    slim = own.select_related(None).select_related("observation").defer(None)
+    fields = ("beliefs", "value", "low", "high", "observation__time", "observation__cycle")
+    shown = list(slim.only(*fields)[:last])[::-1]
+    if len(shown) < 2:
+        return None
+    figure, links = _history(shown, verdict.version), [url_of(each) for each in shown]
+    for trace in figure["data"]:
+        trace["customdata"] = links
+    return figure
+
+
+def _history(verdicts: Sequence[Verdict], version: Version) -> charts.Figure:
     """Beliefs, or a life with its interval, from the oldest verdict to the newest."""
     dated = all(each.observation.time for each in verdicts)
     x = [each.observation.time if dated else each.observation.cycle for each in verdicts]

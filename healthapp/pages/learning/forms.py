@@ -45,7 +45,8 @@ class DefinitionForm(forms.Form):
     ran_to_failure = forms.BooleanField(
         label="Every component of that batch ran until it failed",
         required=False,
-        help_text="As on a test rig, or in NASA's training files. Its last rows are labelled so.",
+        help_text="As on a test rig, or in NASA's training files. Those that are not installed "
+        "are retired, and no longer ask for attention.",
     )
     parameters = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
 

@@ -166,7 +166,7 @@ class FailuresForm(forms.Form):
         label="Each of its components failed after its last observation",
         required=False,
         initial=True,
-        help_text="Leave this off to take back a mistake.",
+        help_text="Those that are not installed are retired. Leave this off to take it back.",
     )
 
 

@@ -9,6 +9,8 @@ from healthapp.accounts.rights import Right
 from healthapp.fleet.models import BaselineReset, Component
 from healthapp.health import baselines
 from healthapp.health.trends import MOST_POINTS, USUAL_POINTS, trend_of
+from healthapp.learning import verdicts
+from healthapp.pages.learning.figures import over_time
 from healthapp.pages.shared.views import FormPage, Page
 from healthapp.pages.trends.figure import trend_figure
 
@@ -33,6 +35,12 @@ class TrendPage(Page):
         context["charts"] = [
             (line, trend_figure(trend, line, self.user.preferred_units, height))
             for line in trend.lines
+        ]
+        context["lives"] = [
+            (verdict, over_time(verdict, last))
+            for opinion in verdicts.latest(self.object)
+            for verdict in opinion.verdicts
+            if verdict.model.method.predicts_life
         ]
         return super().get_context_data(trend=trend, last=last, spans=SPANS, **context)
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
+from healthapp.fleet.reassessment import replay_component
 from healthapp.learning import approvals, verdicts
 
 CAP = 40
@@ -25,7 +26,7 @@ def judge(component):
     return verdicts.judge(component, list(component.observations.all()))
 
 
-def test_ranks_warns_explains_and_draws(rig, trained, analyst):
+def test_ranks_warns_explains_and_draws(rig, trained, analyst, run_jobs):
     model = life_model(rig, 8)
     rig.component(wearing(90, 9)[:30])  # removed for another reason
     rig.component(wearing(90, 9)[:3])
@@ -55,6 +56,16 @@ def test_ranks_warns_explains_and_draws(rig, trained, analyst):
     assert (low <= life).all() and (life <= high).all()
     assert horizon == [10, 10]
     assert "40 or more" in page.text
+
+    replay_component(worn.pk)
+    run_jobs()
+    worn.refresh_from_db()
+    assert {alert.kind for alert in worn.alerts.filter(zone="notify")} > {"model"}
+    assert worn.status_reason == finding.message
+    trend = analyst.pages.get(reverse("component-trend", args=[worn.pk]) + "?last=30")
+    ((verdict, figure),) = trend.context["lives"]
+    assert verdict.headline in trend.text
+    assert figure["data"][2]["y"].tolist() == life[-30:].tolist()
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,8 @@ def test_the_papers_landing_gear_case(real_data, send, trained, manager):
         grades=["yes", "no"],
         attention=["no"],
     )
-    version = trained(model, held_out=0)
+    version = trained(model)
+    assert version.scores["training_rows"] == version.scores["contenders"][0]["rows"] == 18
     assert [rule["training"]["accuracy"] for rule in version.details["rules"]] == [1] * 5
     page = manager.pages.get(reverse("version-detail", args=[version.pk])).text
     assert "Landing condition is rough" in page
@@ -46,6 +47,25 @@ def test_the_papers_landing_gear_case(real_data, send, trained, manager):
     assert verdicts.latest(gear)[0].headline == "No rule calls for maintenance"
     send("last.csv", header + "high,smooth,average\n", component=gear)
     assert "Route temperature is high" in gear.findings.get(kind="model").message
+
+
+@pytest.mark.parametrize(("components", "unit"), [(1, "rows"), (4, "components")])
+def test_a_small_table_is_cross_validated_and_learned_whole(rig, trained, components, unit):
+    rig.fleet(components, rows=40 // components)
+    scores = trained(rig.model("rules")).scores
+    assert f"each without the {unit} that" in scores["split"]
+    assert scores["training_rows"] == sum(map(sum, scores["confusion"]["counts"])) == 40
+    assert min(each["accuracy"] for each in scores["contenders"]) > 0.8
+
+
+def test_a_small_tables_edited_rules_have_no_score(rig, trained, done):
+    rig.fleet(2)
+    version = trained(rig.model("rules"))
+    edited = done(
+        versions.edit(None, version.model, {"rules": version.details["rules"][1:]}, version)
+    )
+    assert (edited.scores["contenders"], edited.reliability) == ([], None)
+    assert edited.scores["split"].endswith("all of them. There is no score.")
 
 
 def test_rules_have_figures_on_training_and_test_rows(version):

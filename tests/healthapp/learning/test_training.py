@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from django.core.exceptions import ValidationError
 
+from healthapp.fleet.reassessment import replay_component
 from healthapp.jobs import queue
 from healthapp.learning import approvals, archive, definitions, versions
 from healthapp.learning.data import Data, Input
 from healthapp.learning.failures import mark_run_to_failure
 from healthapp.learning.holdout import hold_out
+from healthapp.learning.kind import kinds
 
 
 def test_scores_come_from_components_that_training_never_saw(rig, trained):
@@ -45,6 +47,24 @@ def test_one_component_is_scored_on_its_later_rows_and_says_so(rig, trained):
     assert "too few components" in version.scores["split"]
     assert version.scores["contenders"][0]["faults"] > 0
     assert "rough guide" in version.notes[0]
+
+
+def test_cross_validation_tests_each_component_on_a_model_that_never_saw_it(
+    rig, trained, monkeypatch
+):
+    kind, seen = kinds()["threshold"], []
+    answer = kind.answer
+
+    def watched(fitted, data):
+        seen.append((set(fitted["groups"]), set(data.groups)))
+        return answer(fitted, data)
+
+    monkeypatch.setattr(kind, "cross_validates", True)
+    monkeypatch.setattr(kind, "answer", watched)
+    pumps = {pump.pk for pump in rig.fleet(5, rows=10)}
+    assert set(archive.fitted(trained(rig.model("threshold")))["groups"]) == pumps
+    assert sorted(pump for _, tested in seen for pump in tested) == sorted(pumps)
+    assert all(learned == pumps - tested for learned, tested in seen)
 
 
 def test_a_rare_fault_is_on_both_sides_of_the_split():
@@ -103,6 +123,23 @@ def test_only_a_failure_makes_rows_failing(rig, trained):
     data = archive.data_of(trained(rig.model("threshold", label_source="failures", horizon=5)))
     assert (data.labels == "failing").sum() == 4 * 6
     assert data.labels[data.groups == running.pk].tolist() == ["healthy"] * 14
+
+
+def test_a_batch_that_ran_to_failure_no_longer_asks_for_attention(rig, run_jobs, analyst):
+    for batch in ("rig", ""):
+        replay_component(rig.component([{"heat": 300.0}], batch=batch).pk)
+    run_jobs()
+
+    def listed():
+        home, alerts = analyst.pages.get("/"), analyst.pages.get("/alerts/")
+        assert home.context["waiting"][0][0] == len(alerts.context["table"].rows)
+        return [name for name in ("Pump 1", "Pump 2") if name in home.text + alerts.text]
+
+    mark_run_to_failure(analyst.user, rig.type, "rig")
+    assert listed() == ["Pump 2"]
+    assert "Pump 1" in analyst.pages.get("/alerts/?show=retired").text
+    mark_run_to_failure(analyst.user, rig.type, "rig", failed=False)
+    assert listed() == ["Pump 1", "Pump 2"]
 
 
 def test_life_is_scored_by_its_error_and_its_intervals(rig, trained):

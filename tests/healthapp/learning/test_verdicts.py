@@ -61,13 +61,14 @@ def test_a_model_never_raises_a_red_line(version):
 def test_missing_and_far_out_inputs_never_give_a_confident_verdict(rig, version):
     approvals.approve(None, version, "alarm")
     pump = rig.component(
-        [{"heat": 150.0}, GOOD | {"heat": 100.0}, GOOD | {"heat": -40.0}, {"other": 1.0}]
+        [{"heat": 150.0}, *(GOOD | {"heat": heat} for heat in (100.0, -40.0, 500.0)), {"other": 1}]
     )
-    missing, odd, (far_out,), unrelated = judged(pump)
-    assert (missing, odd, unrelated) == (None, [], None)
-    assert far_out.zone == "notify"
-    assert "No verdict. Heat is ⟦-40|degF⟧, well outside" in far_out.message
-    far_out, odd, missing = pump.verdicts.all()
+    missing, odd, cold, (hot,), unrelated = judged(pump)
+    assert (missing, odd, cold, unrelated) == (None, [], None, None)
+    assert hot.zone == "notify"
+    assert "No verdict. Heat is ⟦500|degF⟧, well outside" in hot.message
+    assert hot.message.endswith("the model calls for attention.")
+    _, far_out, odd, missing = pump.verdicts.all()
     assert (missing.decided, missing.reasons) == (False, ["Missing: Shake."])
     assert 0.1 < odd.unassigned < 0.5
     assert far_out.unassigned == 1
