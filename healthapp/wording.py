@@ -1,5 +1,6 @@
 """Zones, times and lengths of time, as pages and reports word them."""
 
+from collections.abc import Sequence
 from datetime import UTC, date, datetime
 
 NOTHING = "—"
@@ -42,3 +43,8 @@ def duration(seconds: float | None) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some_of(names: Sequence[str], most: int = 10) -> str:
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")

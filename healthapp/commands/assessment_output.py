@@ -15,6 +15,7 @@ from healthapp.recordings.uploads import visible_files
 from healthapp.reports import issuing
 from healthapp.reports.models import Kind
 from healthapp.reports.output.pdf import pdf_of
+from healthapp.wording import some_of
 
 MOST_FINDINGS_AS_TEXT = 25
 
@@ -61,8 +62,7 @@ def as_pdf(assessed: Assessed, unread: list[str]) -> bytes:
         report = issuing.draft(None, Kind.HEALTH, aircraft if own else None)
     caveats = ["Made from these files alone. Statuses are as of the last recording."]
     if unread:
-        more = f" and {len(unread) - 10:,} more" if len(unread) > 10 else ""
-        caveats.append(f"Could not be read, and left out: {', '.join(unread[:10])}{more}.")
+        caveats.append(f"Could not be read, and left out: {some_of(unread)}.")
     return pdf_of(issuing.compose(report, *caveats))
 
 

@@ -35,7 +35,6 @@ NOT_ISSUED = "This report has not been issued. Its job says how far it has got."
 USUAL_DAYS: dict[str, int] = {Kind.MIS: 30, Kind.RELIABILITY: 365}
 FIRST_DAY = date(1950, 1, 1)
 FILES = {"pdf": ("pdf", "application/pdf"), "workbook": ("xlsx", CONTENT_TYPES["xlsx"])}
-_MODULES: dict[str, str] = {Kind.HEALTH: "health.report"}
 
 
 def request_report(
@@ -105,11 +104,12 @@ def compose(report: Report, *caveats: str) -> Document:
         now,
         report.units,
     )
-    kind = import_module(f"healthapp.reports.kinds.{_MODULES.get(report.kind, report.kind)}")
+    kind = import_module(f"healthapp.reports.kinds.{report.kind}.report")
     first, *rest = kind.sections(scope)
     if scope.is_being_assessed():
         caveats += ("Some data was still being assessed, and may be missing from this report.",)
-    first = Section(first.title, [*(Text(each, "warning") for each in caveats), *first.blocks])
+    verdict, *others = first.blocks
+    first = Section(first.title, [verdict, *(Text(each, "warning") for each in caveats), *others])
     facts = [*kind.facts(scope), ("Issued", wording.when(now))]
     if report.requested_by:
         facts.append(("Asked for by", str(report.requested_by)))
@@ -129,11 +129,12 @@ def compose(report: Report, *caveats: str) -> Document:
 def store_files(report: Report, document: Document) -> dict[str, Any]:
     """Returns the fields that make the report an issued one."""
     pdf, name = pdf_of(document), f"reports/{report.pk}"
-    verdicts = [each for each in document.sections[0].blocks if isinstance(each, Verdict)]
+    verdict = document.sections[0].blocks[0]
+    assert isinstance(verdict, Verdict)
     return {
         "issued_at": document.issued_at,
         "simulated": document.simulated,
-        "headline": " ".join(f"{each.badge.text}. {each.text}" for each in verdicts),
+        "headline": f"{verdict.badge.text}. {verdict.text}",
         "content": storage.store(f"{name}.json", document.as_json().encode()),
         "pdf": storage.store(f"{name}.pdf", pdf),
         "workbook": storage.store(f"{name}.xlsx", workbook_of(document)),

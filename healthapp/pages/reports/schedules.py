@@ -21,6 +21,7 @@ from healthapp.pages.shared.tables import WhenColumn
 from healthapp.pages.shared.views import ConfirmPage, FormPage, ListPage, Page, paged
 from healthapp.reports import mailing, schedules, timetable
 from healthapp.reports.models import Delivery, Schedule
+from healthapp.wording import some_of
 
 TONES = {"sent": "good", "failed": "bad", "not_sent": "warning", "pending": "plain"}
 
@@ -48,7 +49,7 @@ class ScheduleTable(tables.Table):
         return timetable.in_words(record.cron, record.timezone)
 
     def render_recipients(self, value: list[str]) -> str:
-        return ", ".join(value[:3]) + (f" and {len(value) - 3} more" if len(value) > 3 else "")
+        return some_of(value, 3)
 
     def render_next_run_at(self, value: datetime, record: Schedule) -> str:
         return _local([value], record.timezone)[0]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.db.models import QuerySet
 
@@ -76,39 +77,38 @@ def alert_text(scope: Scope, alert: Alert) -> Cell:
         not alert.supported and "The data no longer supports this alert.",
         alert.escalated_by_count and "Raised to an alarm because it keeps occurring.",
         alert.predates_repair and "It predates the last repair.",
-        causes and f"Check first: {'; '.join(each.rstrip('.') for each in causes)}.",
+        causes and f"Check first: {'. '.join(each.rstrip('.') for each in causes)}.",
     ]
     detail = " ".join(str(note) for note in notes if note)
     return Cell(scope.say(alert.message), detail, link=("alert", alert.pk))
 
 
-def alerts_table(scope: Scope, alerts: Sequence[Alert], about: str = "") -> Table:
+def alerts_table(scope: Scope, alerts: Sequence[Alert]) -> Table:
     columns = [
         Column("Zone"),
-        Column("Component", 1),
-        Column("What was seen", 4.4),
-        Column("Last seen"),
-        Column("Handling", 1.2),
+        Column("Component", 1.25 if scope.is_fleet else 1),
+        Column("What was seen", 5),
+        Column("Last seen", 1.35),
     ]
     rows = [
         [
-            cells.zone(alert.zone),
+            replace(cells.zone(alert.zone), detail=str(alert), more={"alert": alert.pk}),
             cells.component(alert.component, scope.is_fleet),
             alert_text(scope, alert),
-            Cell(
-                wording.day(alert.last_seen),
-                f"On {wording.counted(alert.flights, 'flight')}\n{alert.clean_flights:,} clean since",
-                value=alert.last_seen,
-                more={"flights": alert.flights, "clean flights since": alert.clean_flights},
-            ),
-            Cell(
-                "Acknowledged" if alert.acknowledged_at else "Not acknowledged",
-                f"Alert {alert.pk}" + (f", with {alert.assigned_to}" if alert.assigned_to else ""),
-            ),
+            _course(alert),
         ]
         for alert in alerts
     ]
-    return Table("Open alerts", columns, rows, "No alert is open.", about)
+    return Table("Open alerts", columns, rows, "No alert is open.")
+
+
+def _course(alert: Alert) -> Cell:
+    handling = "Acknowledged" if alert.acknowledged_at else "Not acknowledged"
+    handling += f", with {alert.assigned_to}" if alert.assigned_to else ""
+    seen = f"On {wording.counted(alert.flights, 'flight')}"
+    seen += f", then {alert.clean_flights:,} clean" if alert.clean_flights else ""
+    more = {"flights": alert.flights, "clean since": alert.clean_flights, "handling": handling}
+    return replace(cells.day(alert.last_seen), detail=f"{seen}\n{handling}", more=more)
 
 
 def period(scope: Scope) -> tuple[str, str]:

@@ -66,7 +66,8 @@ def svg_of(draw: Callable[[Axes], object], size: tuple[float, float]) -> str:
 def date_axis(axes: Axes) -> None:
     locator = dates.AutoDateLocator(minticks=3, maxticks=7)
     formatter = dates.ConciseDateFormatter(locator)
-    formatter.offset_formats = ["", "%Y", "%b %Y", *["%d %b %Y"] * 3]
+    formatter.formats[2] = formatter.zero_formats[2] = "%d %b"
+    formatter.offset_formats = ["", "%Y", "%Y", *["%d %b %Y"] * 3]
     axes.xaxis.set_major_locator(locator)
     axes.xaxis.set_major_formatter(formatter)
 

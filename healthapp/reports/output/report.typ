@@ -30,8 +30,10 @@
     fill: if red { colour(level) } else { colour(level).lighten(85%) },
     radius: 2pt, inset: (x: size * 0.45), outset: (y: size * 0.3),
     text(size: size, weight: "semibold", fill: if red { white } else { colour(level).darken(45%) }, {
-      box(shape(level, if red { white } else { colour(level) }, size * 0.68))
-      h(size * 0.35)
+      if level != "" {
+        box(shape(level, if red { white } else { colour(level) }, size * 0.68))
+        h(size * 0.35)
+      }
       word
     }),
   )
@@ -150,8 +152,8 @@
     small(report.number)
   }),
 )
-#block(above: 12pt, stroke: (top: 1.2pt + ink, bottom: hairline), inset: (y: 7pt), grid(
-  columns: (1fr,) * calc.min(report.facts.len(), 4), column-gutter: 10pt, row-gutter: 8pt,
+#block(width: 100%, above: 12pt, stroke: (top: 1.2pt + ink, bottom: hairline), inset: (y: 7pt), grid(
+  columns: report.facts.len(), column-gutter: 20pt,
   ..report.facts.map(((label, value)) => { small(label); linebreak(); value }),
 ))
 #if report.simulated {

@@ -9,6 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.dates import date2num
 
 from diagnostics import units
+from diagnostics.catalogue import label
+from diagnostics.vibration.geometry import FAULTS
+from healthapp.fleet.models import Bound
 from healthapp.health import traces, trends
 from healthapp.health.findings import parameters_in, severity
 from healthapp.palette import SERIES_COLOURS, ZONE_COLOURS
@@ -16,6 +19,7 @@ from healthapp.reports.document import Chart
 from healthapp.reports.output import drawing
 
 BUCKETS = 400
+HARMONICS = 4
 MARKERS = {"notify": "D", "alarm": "^", "auto": "X"}
 
 
@@ -33,7 +37,7 @@ def flight_chart(panel: traces.Panel) -> Chart:
             spans = [(offset / 60, seconds / 60) for offset, seconds in shading.spans]
             drawing.shade_zones(axes, shading.lower, shading.upper, spans)
         for line, colour in zip(panel.lines, cycle(SERIES_COLOURS)):
-            heavy = line.name in flagged
+            heavy = line.name in flagged or line.label in map(label, flagged)
             axes.plot(
                 *traces.thin(minutes, line.values, BUCKETS),
                 color=colour,
@@ -50,6 +54,31 @@ def flight_chart(panel: traces.Panel) -> Chart:
 
     legend = _legend([line.label for line in panel.lines])
     return Chart(panel.title, drawing.svg_of(draw, drawing.WIDE), legend)
+
+
+def envelope_chart(name: str, curve: Any, diagnosis: Mapping[str, Any]) -> Chart:
+    frequencies, named = diagnosis["frequencies"], diagnosis["fault"]
+    faults = [named] if named in frequencies else [each for each in FAULTS if each in frequencies]
+    hertz, depth = curve[:, 2:]
+
+    def draw(axes: Axes) -> None:
+        axes.plot(*traces.thin(hertz, depth, BUCKETS), color="#36454f", lw=0.6, zorder=3)
+        axes.set(xlim=(0, hertz[-1]), ylim=(0, max(1.1 * depth.max(), 10)), xlabel="Hz")
+        for fault, colour in zip(faults, SERIES_COLOURS, strict=False):
+            for multiple in range(1, HARMONICS + 1):
+                axes.axvline(multiple * frequencies[fault], color=colour, ls="--")
+
+    labels = [f"{FAULTS[each].capitalize()}, {frequencies[each]:,.1f} Hz" for each in faults]
+    legend = list(zip(labels, SERIES_COLOURS, strict=False))
+    return Chart(f"{name}: envelope spectrum, %", drawing.svg_of(draw, drawing.WIDE), legend)
+
+
+def _fits(bound: Bound, points: Sequence[trends.TrendPoint]) -> bool:
+    """A bound for other conditions would show a harmless point as past its edge."""
+    low = max(bound.lower.values(), default=-np.inf)
+    high = min(bound.upper.values(), default=np.inf)
+    quiet = (point.value for point in points if point.zone == "safe")
+    return not bound.condition or all(low <= value <= high for value in quiet)
 
 
 def trend_chart(name: str, trend: trends.Trend, preferred: Mapping[str, str]) -> Chart:
@@ -74,12 +103,12 @@ def trend_chart(name: str, trend: trends.Trend, preferred: Mapping[str, str]) ->
             for zone, marker in MARKERS.items():
                 at = np.array([each.zone == zone for each in line.points])
                 axes.plot(x[at], y[at], marker, c=ZONE_COLOURS[zone], ms=4.5, mew=0, zorder=5)
-        axes.margins(0.03, 0.2)
-        axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
         if len(trend.lines) == 1 or any(each.zone != "safe" for each in banded.points):
             low, high = shown([each.expected or (np.nan, np.nan) for each in banded.points]).T
             axes.fill_between(places(banded), low, high, color=SERIES_COLOURS[0], alpha=0.13, lw=0)
-        for bound in trend.bounds:
+        axes.margins(0.03, 0.12)
+        axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
+        for bound in (each for each in trend.bounds if _fits(each, points)):
             for zone, edge in (*bound.lower.items(), *bound.upper.items()):
                 axes.axhline(float(shown(edge)), color=ZONE_COLOURS[zone], ls="--", lw=0.7)
         if dated:

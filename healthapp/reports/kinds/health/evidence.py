@@ -1,24 +1,30 @@
 """Which flights, trends and findings a health report shows."""
 
+from collections import Counter
 from collections.abc import Sequence
 
+from diagnostics.flight.positions import family_of
 from healthapp import wording
+from healthapp.fleet.bounds import bounds_of
 from healthapp.fleet.models import Component
-from healthapp.health.findings import live, severity
+from healthapp.health.findings import live, parameters_in, severity
 from healthapp.health.gathering import worst_zone_first
 from healthapp.health.models import Alert, Finding, Kind
 from healthapp.health.traces import Panel, panels_of
 from healthapp.health.trends import Trend, trend_of
+from healthapp.recordings.captures.curves import curves_of
+from healthapp.recordings.captures.queries import captures
 from healthapp.recordings.models import LOG_KINDS, Recording
 from healthapp.reports import cells
 from healthapp.reports.document import Block, Cell, Charts, Column, Section, Table, Text
-from healthapp.reports.kinds.health.charts import flight_chart, trend_chart
+from healthapp.reports.kinds.health.charts import envelope_chart, flight_chart, trend_chart
 from healthapp.reports.scope import Scope
 
 MOST_FLIGHTS = 4
 MOST_PANELS = 3
 MOST_TRENDS = 6  # for each component
 MOST_FINDINGS = 40
+MOST_REPEATS = 2
 # What a mechanic looks at first, where nothing stands out.
 USUAL = ("egt", "cht", "itt", "oil_pressure", "oil_temperature", "fuel_flow", "voltage")
 
@@ -29,8 +35,9 @@ def sections(scope: Scope, parts: Sequence[Component], alerts: Sequence[Alert]) 
     return [
         Section(
             "The flights behind the alerts" if behind else "The latest flight",
-            _flights(scope, parts, behind or _latest_flight(scope, parts)),
+            _flights(scope, parts, behind or _latest_flight(scope, parts), bool(behind)),
         ),
+        Section("The latest captures", _captures(scope, parts)),
         Section("Trends", _trends(scope, parts, alerts)),
         Section("Findings", [] if scope.is_fleet else _findings(scope)),
     ]
@@ -63,12 +70,15 @@ def _panel_rank(panel: Panel) -> tuple[int, bool, int]:
     return -worst, bool(panel.parameter.derivation), _usual_first(panel.parameter.name)
 
 
-def _flights(scope: Scope, parts: Sequence[Component], flights: Sequence[Recording]) -> list[Block]:
+def _flights(
+    scope: Scope, parts: Sequence[Component], flights: Sequence[Recording], alerted: bool
+) -> list[Block]:
     blocks: list[Block] = []
     for flight in flights:
         panels = [each for each in panels_of(flight, scope.units) if each.component in parts]
         panels.sort(key=_panel_rank)
-        shown = [each for each in panels if each.findings] or panels
+        flagged = [each for each in panels if each.findings]
+        shown = flagged if alerted and flagged else panels
         if shown:
             title = f"{flight.aircraft}: {flight.get_kind_display().lower()} of "
             title += f"{wording.when(flight.start) if flight.start else 'unknown date'}"
@@ -85,40 +95,69 @@ def _flights(scope: Scope, parts: Sequence[Component], flights: Sequence[Recordi
 
 
 def _trends_of(part: Component, alerts: Sequence[Alert], most: int) -> list[Trend]:
+    """What has an alert, then what is usually watched or has a bound."""
     first = trend_of(part)
+    bounded = {each.allocation.parameter.name: each for each in bounds_of(part)}
     flagged = {
-        name.rpartition(".")[2]
+        family_of(name)
         for alert in alerts
-        if alert.component_id == part.pk and alert.last_finding
-        for name in alert.last_finding.parameters
+        if alert.component_id == part.pk
+        for name in parameters_in(alert.condition)
     }
-    flagged |= {name.rstrip("0123456789") for name in flagged}
-    choices = sorted(
-        first.parameters,
-        key=lambda each: (each.name not in flagged, -severity(each.zone), _usual_first(each.name)),
-    )
-    trends = [
-        first if each.name == first.parameter.name else trend_of(part, each.name)
-        for each in choices[:most]
-    ]
+    names = [each.name for each in first.parameters]
+    if part.position.startswith("engine") and set(names) & set(USUAL):
+        names = [name for name in names if name in USUAL or name in flagged]
+    elif bounded:
+        names = [name for name in names if name in bounded or name in flagged]
+    names.sort(key=lambda name: (name not in flagged, _usual_first(name)))
+    trends = []
+    for name in names[:most]:
+        trend = first if name == first.parameter.name else trend_of(part, name)
+        if (view := _judged_view(trend, alerts, part)) != trend.statistic:
+            trend = trend_of(part, name, view)
+        trends.append(trend)
     return [each for each in trends if any(len(line.points) > 1 for line in each.lines)]
+
+
+def _judged_view(trend: Trend, alerts: Sequence[Alert], part: Component) -> str:
+    """The statistic that shows what a bound saw, where that matters more than the cruise."""
+    wanted = ["landing"] * any(bound.condition == "landing" for bound in trend.bounds)
+    for alert in alerts:
+        last = alert.last_finding
+        if alert.component_id == part.pk and last and last.value is not None:
+            for bound in (each for each in trend.bounds if each.name == last.rule):
+                above = bound.upper and last.value >= min(bound.upper.values())
+                wanted.append("max" if above else trend.statistic)
+    offered = [each.name for each in trend.statistics]
+    return next((each for each in wanted if each in offered), trend.statistic)
 
 
 def _trends(scope: Scope, parts: Sequence[Component], alerts: Sequence[Alert]) -> list[Block]:
     alerted = {alert.component_id for alert in alerts}
     charts = []
     for part in parts:
-        most = MOST_TRENDS if scope.component or part.position.startswith("engine") else 2
-        if scope.is_fleet:
-            most = int(part.pk in alerted)
-        name = cells.component(part, scope.is_fleet).text
-        trends = _trends_of(part, alerts, most) if most else []
-        charts += [trend_chart(name, trend, scope.units) for trend in trends]
+        if part.pk in alerted or not scope.is_fleet:
+            name = cells.component(part, scope.is_fleet).text
+            trends = _trends_of(part, alerts, 1 if scope.is_fleet else MOST_TRENDS)
+            charts += [trend_chart(name, trend, scope.units) for trend in trends]
     key = (
         "One point for each flight, cycle or capture. A point with a finding has its zone's shape "
-        "and colour. The blue band is what was expected from the part's own history."
+        "and colour. Dashed lines are bounds, and the blue band is what was expected from the "
+        "part's own history."
     )
     return [Charts(charts, across=2), Text(key, "small")] if charts else []
+
+
+def _captures(scope: Scope, parts: Sequence[Component]) -> list[Block]:
+    charts = []
+    for part in parts:
+        capture = captures().filter(component=part).first()
+        envelope = curves_of(capture).get("envelope") if capture else None
+        if capture and envelope is not None and envelope.size:
+            name = f"{cells.component(part, scope.is_fleet).text} ({capture.recording.file.name})"
+            charts.append(envelope_chart(name, envelope, capture.detail["diagnosis"]))
+    key = "A fault shows as peaks on its own dashed lines: its frequency, and multiples of it."
+    return [Charts(charts[:MOST_FLIGHTS]), Text(key, "small")] if charts else []
 
 
 def _findings(scope: Scope) -> list[Block]:
@@ -133,18 +172,20 @@ def _findings(scope: Scope) -> list[Block]:
         Column("Finding", 4.2),
         Column("Found by", 1.4),
     ]
-    rows = [
-        [
-            cells.zone(each.zone),
-            _moment(each),
-            Cell(each.component.name),
-            Cell(scope.say(each.message), link=("finding", each.pk)),
-            _source(each),
-        ]
-        for each in shown.order_by(worst_zone_first(), "-order", "offset")[:MOST_FINDINGS]
-    ]
-    more = [Text(f"The {len(rows)} worst and latest of {total:,}.")] * (total > len(rows))
-    return [*more, Table("Findings", columns, rows)] if rows else []
+    seen: Counter[tuple[int, str]] = Counter()
+    rows = []
+    for each in shown.order_by(worst_zone_first(), "-order", "offset")[: 50 * MOST_FINDINGS]:
+        seen[each.component_id, each.condition] += 1
+        if each.zone != "notify" or seen[each.component_id, each.condition] <= MOST_REPEATS:
+            said = Cell(scope.say(each.message), link=("recording", each.recording_id))
+            name = Cell(each.component.name)
+            rows.append([cells.zone(each.zone), _moment(each), name, said, _source(each)])
+    del rows[MOST_FINDINGS:]
+    chosen = (
+        f"{len(rows)} of {total:,}: the worst and latest, with at most {MOST_REPEATS} of each "
+        "notify condition."
+    )
+    return [*[Text(chosen)] * (total > len(rows)), Table("Findings", columns, rows)] if rows else []
 
 
 def _moment(finding: Finding) -> Cell:

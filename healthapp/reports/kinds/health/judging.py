@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from django.db.models import Q
+from django.utils.text import capfirst
 
 from healthapp import wording
 from healthapp.fleet.bound_words import zone_in_words
@@ -54,7 +55,7 @@ def _counts(about: str, tallies: Sequence[RuleTally]) -> Table:
     columns = [
         Column("Bound", 3),
         Column("Evaluated on", 1, numeric=True),
-        *(Column(label, 1.2, numeric=True) for label in Zone.labels),
+        *(Column(label, 1.4, numeric=True) for label in Zone.labels),
     ]
     rows = [
         [Cell(each.rule), cells.number(each.evaluated), *(_count(*zone) for zone in each.zones)]
@@ -66,7 +67,7 @@ def _counts(about: str, tallies: Sequence[RuleTally]) -> Table:
 def _count(zone: str, count: int, seconds: float) -> Cell:
     if not (count and seconds):
         return cells.count_in(zone, count)
-    text = f"{count:,} · {wording.duration(seconds)}"
+    text = f"{count:,}, for {wording.duration(seconds)}"
     return Cell(text, level=zone, value=count, more={"seconds": round(seconds)})
 
 
@@ -76,7 +77,7 @@ def _gaps(scope: Scope, name: Cell, tallies: Sequence[RuleTally]) -> list[list[C
         if each.not_evaluated or not each.evaluated:
             missed = f"{each.not_evaluated:,} of {each.not_evaluated + each.evaluated:,}"
             key = (missed if each.bound else "The latest", each.not_evaluated, each.reason)
-            alike.setdefault(key, []).append(each.rule[:1].upper() + each.rule[1:])
+            alike.setdefault(key, []).append(str(capfirst(each.rule)))
     return [
         [
             Cell(name.text, link=name.link),
@@ -89,26 +90,19 @@ def _gaps(scope: Scope, name: Cell, tallies: Sequence[RuleTally]) -> list[list[C
 
 
 def _bounds(scope: Scope, parts: Sequence[Component]) -> list[Block]:
-    groups: dict[str, list[Bound]] = {}
-    if scope.is_fleet:
+    if not scope.is_fleet:
+        groups = [(str(part), bounds_of(part)) for part in sorted(parts, key=lambda part: part.pk)]
+    else:
         types = {part.component_type_id for part in parts}
         found = in_force().filter(
             Q(component=None, allocation__component_type__in=types)
             | Q(component__in=scope.components())
         )
+        by_type: dict[str, list[Bound]] = {}
         for bound in found.select_related("allocation__component_type", "component__aircraft"):
-            groups.setdefault(str(bound.allocation.component_type), []).append(bound)
-    else:
-        groups = {
-            f"{part} ({part.component_type}), {part.position or 'not installed'}": bounds_of(part)
-            for part in sorted(parts, key=lambda part: part.pk)
-        }
-    return [
-        block
-        for about, bounds in groups.items()
-        if bounds
-        for block in _table(scope, about, bounds)
-    ]
+            by_type.setdefault(str(bound.allocation.component_type), []).append(bound)
+        groups = list(by_type.items())
+    return [block for about, bounds in groups if bounds for block in _table(scope, about, bounds)]
 
 
 def _table(scope: Scope, about: str, bounds: Sequence[Bound]) -> list[Block]:
@@ -140,7 +134,7 @@ def _table(scope: Scope, about: str, bounds: Sequence[Bound]) -> list[Block]:
 
 def _name(bound: Bound) -> Cell:
     terms = [
-        bound.condition or "always",
+        bound.condition.replace("_", " ") or "always",
         bound.seconds and f"for {wording.duration(bound.seconds)}",
         bound.component and f"only on {cells.component(bound.component, True).text}",
     ]

@@ -1,0 +1,1 @@
+"""Removal rates, mean times, alert levels and Weibull fits."""

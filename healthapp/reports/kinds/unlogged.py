@@ -1,0 +1,29 @@
+"""Hours that a meter shows and no log holds."""
+
+from itertools import pairwise
+
+from diagnostics.flight.positions import is_engine
+from diagnostics.reliability.usage import Spell
+from healthapp.maintenance.meters import Meter
+from healthapp.maintenance.usage import Meters
+
+
+def spells_of(meter: Meter) -> list[Spell]:
+    """Between each reading and the next."""
+    uses = ((a.time, b.time, meter.between(a.time, b.time)) for a, b in pairwise(meter.marks))
+    return [
+        Spell(start, end, use.without_logs)
+        for start, end, use in uses
+        if use and use.without_logs and start < end
+    ]
+
+
+def meter_for(meters: Meters, aircraft_id: int, position: str = "airframe") -> Meter:
+    """Many aircraft have only one meter that anybody reads."""
+    names = [position, "airframe"] if is_engine(position) else ["airframe", "engine1"]
+    found = (meters.get(aircraft_id, name, "hours") for name in names)
+    return max(found, key=lambda meter: len(meter.marks) > 1)
+
+
+def clipped(spells: list[Spell], start: float, end: float) -> list[Spell]:
+    return [inside for each in spells if (inside := each.within(start, end))]
