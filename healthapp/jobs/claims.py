@@ -4,7 +4,7 @@ import logging
 from datetime import timedelta
 
 from django.db import IntegrityError, transaction
-from django.db.models import F, QuerySet, Sum
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
 from healthapp.jobs.models import Job, Worker
@@ -17,9 +17,11 @@ logger = logging.getLogger(__name__)
 
 
 def startable() -> QuerySet[Job]:
-    """Queued jobs whose key is free, oldest first."""
-    busy_keys = Job.objects.filter(state=Job.State.RUNNING).exclude(key="").values("key")
-    return Job.objects.filter(state=Job.State.QUEUED).exclude(key__in=busy_keys).order_by("pk")
+    """Queued jobs whose key is free and has no older job waiting for it, oldest first."""
+    ahead = Job.objects.filter(key=OuterRef("key"), state__in=Job.ACTIVE).filter(
+        Q(state=Job.State.RUNNING) | Q(pk__lt=OuterRef("pk"))
+    )
+    return Job.objects.filter(Q(key="") | ~Exists(ahead), state=Job.State.QUEUED).order_by("pk")
 
 
 def room_for_long_jobs() -> int:
@@ -37,15 +39,14 @@ def claim(job_id: int, worker: str, lease_seconds: float) -> Job | None:
     now = timezone.now()
     try:
         with transaction.atomic():
-            queued = Job.objects.select_for_update().filter(pk=job_id, state=Job.State.QUEUED)
-            job = queued.first()
+            job = startable().select_for_update().filter(pk=job_id).first()
             if job is None or (job.long and not _take_long_slot()):
                 return None
             job.state, job.worker, job.started_at = Job.State.RUNNING, worker, now
             job.attempt += 1
             job.lease_until = now + timedelta(seconds=lease_seconds)
             job.save(update_fields=["state", "worker", "started_at", "attempt", "lease_until"])
-    except IntegrityError:  # A job with the same key is running.
+    except IntegrityError:  # A job with the same key has only just started.
         return None
     return job
 

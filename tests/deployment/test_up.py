@@ -7,6 +7,8 @@ import requests
 
 from tests.fixtures.processes import descendants, wait_until
 
+MISCHIEF = ("nothing", "wait", "train", "kill_worker")
+
 
 @pytest.fixture
 def mischievous(make_server):
@@ -30,7 +32,7 @@ def query(server, statement):
 
 def await_jobs(server, *expected):
     """Each job's state and number of lost tries."""
-    statement = "SELECT state, lost_tries FROM jobs_job ORDER BY id"
+    statement = f"SELECT state, lost_tries FROM jobs_job WHERE name IN {MISCHIEF} ORDER BY id"
     wait_until(lambda: tuple(query(server, statement)) == expected, expected)
 
 

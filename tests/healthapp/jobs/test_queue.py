@@ -64,8 +64,9 @@ def test_a_queued_job_absorbs_only_its_repeats(db):
     assert enqueue("assess", key="a", part=1) != first
 
 
-def test_jobs_with_one_key_never_run_at_once(db):
+def test_jobs_with_one_key_run_in_order_and_never_at_once(db):
     first, second, other = enqueue("a", key="k"), enqueue("b", key="k"), enqueue("c")
+    assert claim(second.pk, "w", 30) is None
     assert claim(first.pk, "w", 30)
     assert claim(first.pk, "w", 30) is None
     assert claim(second.pk, "w", 30) is None
