@@ -22,6 +22,7 @@ METERS = {
     **{f"engine{number}": f"Engine {number}" for number in range(1, 9)},
     OWN_METER: "The part's own total",
 }
+RAISING = (AlertEvent.Act.OPENED, AlertEvent.Act.ESCALATED)
 _AT_MOST = MaxValueValidator(MOST_USE)
 
 

@@ -9,16 +9,14 @@ from django.db.models import Exists, Max, OuterRef, Q
 
 from healthapp.fleet.models import Zone
 from healthapp.health.gathering import open_alerts
-from healthapp.health.models import AlertEvent
 from healthapp.learning import verdicts
 from healthapp.learning.models import Model
 from healthapp.maintenance.due.by_interval import forecast
 from healthapp.maintenance.meters import Mark, Meter
-from healthapp.maintenance.models import Action, DueItem, Interval
+from healthapp.maintenance.models import RAISING, Action, DueItem, Interval
 from healthapp.recordings.models import Observation
 
 DAYS_ALLOWED = {Zone.AUTO: 0, Zone.ALARM: 7}
-RAISED = (AlertEvent.Act.OPENED, AlertEvent.Act.ESCALATED)
 State = DueItem.State
 
 
@@ -26,7 +24,7 @@ def called_for_by_alerts(component_ids: Collection[int], today: date) -> dict[in
     """For each component its most pressing alert, counted from when that reached its zone."""
     alerts = open_alerts().filter(component__in=component_ids, zone__in=DAYS_ALLOWED)
     found: dict[int, DueItem] = {}
-    for alert in alerts.annotate(raised=Max("events__time", filter=Q(events__act__in=RAISED))):
+    for alert in alerts.annotate(raised=Max("events__time", filter=Q(events__act__in=RAISING))):
         due_on = (alert.raised or alert.opened_at).date() + timedelta(
             DAYS_ALLOWED[Zone(alert.zone)]
         )

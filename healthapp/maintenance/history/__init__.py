@@ -1,0 +1,1 @@
+"""Existing components and their history, from a spreadsheet."""

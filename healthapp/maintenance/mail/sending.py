@@ -1,0 +1,53 @@
+"""Handing mail to the server, and trying again when it refuses."""
+
+from datetime import timedelta
+
+from django.core.mail import EmailMessage
+from django.db import transaction
+from django.utils import timezone
+
+from healthapp.accounts.rights import Right, allows
+from healthapp.jobs.queue import enqueue
+from healthapp.jobs.running import Run
+from healthapp.maintenance.models import AlertMail
+
+MOST_TRIES = 30  # about a day
+LONGEST_PAUSE_MINUTES = 60
+
+
+def queue_due_mails() -> None:
+    due = AlertMail.objects.filter(next_try_at__lte=timezone.now())
+    for mail_id in list(due.values_list("pk", flat=True)):
+        with transaction.atomic():
+            if due.filter(pk=mail_id).update(next_try_at=None):
+                enqueue("send_alert_mail", key=f"alert-mail:{mail_id}", mail_id=mail_id)
+
+
+def send(run: Run, mail_id: int) -> None:
+    row = AlertMail.objects.filter(pk=mail_id, state=AlertMail.State.WAITING)
+    mail = row.select_related("user").first()
+    if mail is None:
+        return
+    if not (mail.user.email and allows(mail.user, Right.VIEW)):
+        row.update(state=AlertMail.State.FAILED, error="The account has no access or no address.")
+        return
+    headers = {"Message-ID": mail.message_id, "Auto-Submitted": "auto-generated"}
+    try:
+        EmailMessage(mail.subject, mail.body, to=[mail.user.email], headers=headers).send()
+    except OSError as error:
+        with run.finish():
+            try_later(f"The mail server did not take it: {error}", mail_id)
+    else:
+        # Whether or not this attempt is still the current one: the mail has gone.
+        row.update(state=AlertMail.State.SENT, tries=mail.tries + 1, next_try_at=None, error="")
+
+
+def try_later(message: str, mail_id: int) -> None:
+    for mail in AlertMail.objects.filter(pk=mail_id, state=AlertMail.State.WAITING):
+        pause = timedelta(minutes=min(2**mail.tries, LONGEST_PAUSE_MINUTES))
+        mail.tries, mail.error = mail.tries + 1, message[:500].replace("\0", "")
+        if mail.tries < MOST_TRIES:
+            mail.next_try_at = timezone.now() + pause
+        else:
+            mail.state = AlertMail.State.FAILED
+        mail.save()

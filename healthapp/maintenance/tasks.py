@@ -1,0 +1,36 @@
+from django.conf import settings
+
+from healthapp.jobs.models import Job
+from healthapp.jobs.queue import enqueue
+from healthapp.jobs.registry import every_tick, runner
+from healthapp.jobs.running import Run
+from healthapp.maintenance.due import store
+from healthapp.maintenance.mail import batching, sending, subscriptions
+
+
+@runner("update_due_list")
+def update_due_list(run: Run) -> None:
+    stale = store.stale_ids()
+    for done in range(0, len(stale), store.BATCH):
+        run.progress(done / len(stale))
+        store.refresh(stale[done : done + store.BATCH])
+
+
+@every_tick
+def keep_due_list_fresh() -> None:
+    under_way = Job.objects.filter(key="due-list", state__in=Job.ACTIVE)
+    if not under_way.exists() and store.stale_ids(most=1):
+        enqueue("update_due_list", key="due-list")
+
+
+@runner("send_alert_mail", on_failure=sending.try_later)
+def send_alert_mail(run: Run, mail_id: int) -> None:
+    sending.send(run, mail_id)
+
+
+@every_tick
+def mail_alerts() -> None:
+    if settings.EMAIL_ENABLED:
+        subscriptions.give_notices()
+        batching.make_mails()
+        sending.queue_due_mails()

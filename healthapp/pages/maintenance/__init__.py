@@ -1,0 +1,1 @@
+"""Work done, what is due, and alert mail."""

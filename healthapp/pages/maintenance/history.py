@@ -1,0 +1,41 @@
+"""Importing components and their history."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase
+
+from diagnostics.readers.mapping import DATE_ORDERS
+from healthapp.accounts.access import requires
+from healthapp.accounts.rights import Right
+from healthapp.maintenance.history import sheet
+from healthapp.maintenance.history.importing import import_history
+from healthapp.pages.shared.views import FormPage
+from healthapp.spreadsheets import download
+
+
+class HistoryForm(forms.Form):
+    file = forms.FileField(
+        label="Spreadsheet", help_text=f"CSV or Excel, with at most {sheet.MAX_ROWS:,} rows."
+    )
+    date_order = forms.ChoiceField(
+        label="Dates such as 01/02/2024",
+        choices=[("", "Stop if they are in doubt"), *DATE_ORDERS.items()],
+        required=False,
+    )
+
+
+@requires(Right.MANAGE_FLEET)
+class ImportHistory(FormPage):
+    form_class, template_name = HistoryForm, "maintenance/import.html"
+    title, submit, done, back = "Import components and their history", "Import", "", "action-list"
+    intro = "If any row has a fault, nothing is imported. What is here already is not added again."
+
+    def save(self, form: HistoryForm) -> None:
+        file, order = form.cleaned_data["file"], form.cleaned_data["date_order"]
+        added = import_history(self.user, file.read(sheet.MAX_BYTES + 1), file.name, order)
+        messages.success(self.request, str(added))
+
+
+@requires(Right.MANAGE_FLEET)
+def example(request: HttpRequest) -> HttpResponseBase:
+    return download("history-example", "xlsx", sheet.example())
