@@ -5,8 +5,18 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import BigIntegerField, Exists, F, OuterRef, Q, QuerySet, TextField, Value
-from django.db.models.functions import Cast, Coalesce, Concat
+from django.db.models import (
+    BigIntegerField,
+    Exists,
+    F,
+    Func,
+    OuterRef,
+    Q,
+    QuerySet,
+    TextField,
+    Value,
+)
+from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
 from healthapp.accounts.models import AuditEntry
@@ -85,10 +95,13 @@ def refresh(component_ids: Iterable[int]) -> None:
             DueItem.objects.bulk_create(items)
 
 
-def _basis() -> Concat:
+def _basis() -> Func:
+    """Joined flat: `Concat` nests deeper than SQLite can parse."""
     parts: list[Any] = [Coalesce("plan__changes", 0), "retired", *_WATCHED]
-    separated = (each for part in parts for each in (Cast(part, TextField()), Value("|")))
-    return Concat(*separated, output_field=TextField())
+    texts = (
+        Coalesce(Cast(part, TextField()), Value(""), output_field=TextField()) for part in parts
+    )
+    return Func(*texts, template="(%(expressions)s)", arg_joiner=" || '|' || ")
 
 
 def _edited_installations() -> QuerySet[Installation]:

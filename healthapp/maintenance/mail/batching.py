@@ -6,13 +6,13 @@ from datetime import datetime, timedelta
 from functools import cache
 
 from django.db import transaction
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Exists, Max, OuterRef, Q
 from django.utils import timezone
 
 from healthapp.fleet.models import Zone
 from healthapp.maintenance.mail.wording import compose
 from healthapp.maintenance.models import Notice
-from healthapp.recordings.models import File, Recording, Upload
+from healthapp.recordings.models import File, Observation, Recording, Upload
 from healthapp.recordings.uploads import with_state
 
 SETTLE = timedelta(seconds=30)  # so that one flight's alerts share a mail
@@ -73,7 +73,8 @@ def _is_ripe(notice: Notice, arrivals: _Arrivals, newest: datetime, now: datetim
 def _arrivals(aircraft_id: int | None, now: datetime) -> _Arrivals:
     """The recent files of uploads for this aircraft, or for parts that are on none."""
     recent = File.objects.filter(created_at__gt=now - CARD_WINDOW)
-    its_own = Recording.objects.filter(aircraft=aircraft_id, file__in=recent)
+    its_rows = Observation.objects.filter(recording=OuterRef("pk"), component__aircraft=aircraft_id)
+    its_own = Recording.objects.filter(Exists(its_rows), file__in=recent)
     about_it = Q(pk__in=its_own.values("file__upload"))
     if aircraft_id:
         about_it |= Q(aircraft=aircraft_id, pk__in=recent.values("upload"))
