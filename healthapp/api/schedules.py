@@ -35,7 +35,7 @@ class DeliverySerializer(serializers.ModelSerializer[Delivery]):
         model = Delivery
         fields = [
             *("id", "schedule", "report", "job", "due_at", "outcome", "message"),
-            *("recipients", "sent_to", "tries", "next_try_at"),
+            *("sent_to", "tries", "next_try_at"),
         ]
 
 

@@ -36,7 +36,7 @@ def retry_due(now: datetime) -> None:
 
 @transaction.atomic
 def send_again(user: User | None, delivery: Delivery) -> None:
-    """To those who have not had it."""
+    """To those who are the schedule's recipients now, and have not had it."""
     unsent = Delivery.objects.filter(
         pk=delivery.pk, outcome__in=[Delivery.Outcome.FAILED, Delivery.Outcome.NOT_SENT]
     )
@@ -57,7 +57,7 @@ def send(run: Run, delivery: Delivery) -> None:
         return
     pdf = issuing.read(delivery.report, "pdf")
     problems = []
-    for address in [each for each in delivery.recipients if each not in delivery.sent_to]:
+    for address in [each for each in delivery.schedule.recipients if each not in delivery.sent_to]:
         try:
             _mail(delivery, address, pdf).send()
         except (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError, ValueError) as error:

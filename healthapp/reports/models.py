@@ -87,7 +87,6 @@ class Delivery(models.Model):
     schedule = models.ForeignKey(Schedule, models.PROTECT, related_name="deliveries")
     report = models.OneToOneField(Report, models.PROTECT, related_name="delivery")
     due_at = models.DateTimeField(null=True)  # null for "send now"
-    recipients = models.JSONField(default=list)
     sent_to = models.JSONField(default=list)
     outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.PENDING)
     message = models.TextField(blank=True)

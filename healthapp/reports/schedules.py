@@ -102,7 +102,6 @@ def _start(schedule: Schedule, report: Report, due: datetime | None) -> Delivery
         schedule=schedule,
         report=issuing.queue_report(report),
         due_at=due,
-        recipients=schedule.recipients,
     )
 
 

@@ -40,7 +40,7 @@ def _not_mailed(message: str, delivery_id: int) -> None:
 
 @runner("mail_report", on_failure=_not_mailed)
 def mail_report(run: Run, delivery_id: int) -> None:
-    mailing.send(run, Delivery.objects.select_related("report").get(pk=delivery_id))
+    mailing.send(run, Delivery.objects.select_related("report", "schedule").get(pk=delivery_id))
 
 
 @every_tick

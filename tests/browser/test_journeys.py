@@ -11,7 +11,7 @@ from tests.fixtures.processes import wait_until
 from tests.fixtures.reports import pdf_text
 
 PASSWORD = "seven cylinders humming"
-PATIENCE = 180_000  # milliseconds: the worker may have kernels to compile
+PATIENCE = 120_000  # milliseconds: the worker may have kernels to compile
 DROP = """([name, text]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([text], name));
@@ -113,7 +113,7 @@ def test_from_registration_to_the_pdf(server, visitor):
     press(page, "Log in")
 
     upload_a_dead_cylinder(page)
-    page.locator("main a[href*='/recordings/'], main a[href*='/flights/']").first.click()
+    page.locator("main a[href^='/flights/']").first.click()
     zoom(page)
 
     press(page, "N1TEST")

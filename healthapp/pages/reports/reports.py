@@ -37,7 +37,7 @@ def aircraft_field() -> "forms.ModelChoiceField[Aircraft]":
 class ReportTable(tables.Table):
     id = tables.Column("No.")
     kind = tables.Column("Report")
-    subject = tables.Column("About")
+    subject = tables.Column("About", attrs={"td": {"style": "min-width: 7rem"}})
     requested_at = WhenColumn("Asked for")
     requested_by = tables.Column("By", default="A schedule")
     headline = tables.Column("Summary", orderable=False, empty_values=())
@@ -117,6 +117,9 @@ def _prepare(block: dict[str, Any], most_rows: int | None) -> None:
         chart["source"] = f"data:image/svg+xml;base64,{b64encode(chart['svg'].encode()).decode()}"
     if block["block"] == "table":
         block["total"], block["rows"] = len(block["rows"]), block["rows"][:most_rows]
+        shares = sum(column["share"] for column in block["columns"])
+        for column in block["columns"]:
+            column["percent"] = round(85 * column["share"] / shares) or 1
         for row in block["rows"]:
             for cell, column in zip(row, block["columns"], strict=True):
                 cell["html"] = _cell(cell, column)

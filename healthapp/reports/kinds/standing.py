@@ -88,7 +88,7 @@ def alerts_table(scope: Scope, alerts: Sequence[Alert]) -> Table:
         Column("Zone"),
         Column("Component", 1.25 if scope.is_fleet else 1),
         Column("What was seen", 5),
-        Column("Last seen", 1.35),
+        Column("Last seen", 1.25),
     ]
     rows = [
         [
@@ -106,7 +106,7 @@ def _course(alert: Alert) -> Cell:
     handling = "Acknowledged" if alert.acknowledged_at else "Not acknowledged"
     handling += f", with {alert.assigned_to}" if alert.assigned_to else ""
     seen = f"On {wording.counted(alert.flights, 'flight')}"
-    seen += f", then {alert.clean_flights:,} clean" if alert.clean_flights else ""
+    seen += f"\n{alert.clean_flights:,} clean since" if alert.clean_flights else ""
     more = {"flights": alert.flights, "clean since": alert.clean_flights, "handling": handling}
     return replace(cells.day(alert.last_seen), detail=f"{seen}\n{handling}", more=more)
 

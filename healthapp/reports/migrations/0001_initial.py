@@ -155,7 +155,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("due_at", models.DateTimeField(null=True)),
-                ("recipients", models.JSONField(default=list)),
                 ("sent_to", models.JSONField(default=list)),
                 (
                     "outcome",

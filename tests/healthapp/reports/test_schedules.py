@@ -158,6 +158,18 @@ def test_a_refused_mail_is_shown_as_failed_and_tried_again(
     assert manager.api.post(f"/api/v1/deliveries/{delivery.pk}/send/").status_code == 400
 
 
+def test_a_retry_goes_to_the_recipients_as_they_are_now(db, mail_server, run_jobs, settings):
+    schedule = schedules.add_schedule(None, "health", "0 7 * * *", ["mistyped@example.org"])
+    settings.EMAIL_ENABLED = False
+    delivery = schedules.send_now(None, schedule)
+    run_jobs()
+    settings.EMAIL_ENABLED = True
+    schedules.change_schedule(None, schedule, recipients=TO[:1])
+    mailing.send_again(None, Delivery.objects.get(pk=delivery.pk))
+    run_jobs()
+    assert [mail["To"] for mail in mail_server.received] == TO[:1]
+
+
 def test_without_a_mail_server_the_report_is_kept_and_the_page_says_so(manager, run_jobs, settings):
     settings.EMAIL_ENABLED = False
     form = {"kind": "mis", "repeat": "monthly", "day": "L", "at": "06:30", "timezone": "UTC"}

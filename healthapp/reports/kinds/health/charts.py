@@ -103,11 +103,13 @@ def trend_chart(name: str, trend: trends.Trend, preferred: Mapping[str, str]) ->
             for zone, marker in MARKERS.items():
                 at = np.array([each.zone == zone for each in line.points])
                 axes.plot(x[at], y[at], marker, c=ZONE_COLOURS[zone], ms=4.5, mew=0, zorder=5)
+        axes.margins(0.03, 0.12)
+        bottom, top = axes.get_ylim()
         if len(trend.lines) == 1 or any(each.zone != "safe" for each in banded.points):
             low, high = shown([each.expected or (np.nan, np.nan) for each in banded.points]).T
             axes.fill_between(places(banded), low, high, color=SERIES_COLOURS[0], alpha=0.13, lw=0)
-        axes.margins(0.03, 0.12)
-        axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
+        reach = (top - bottom) / 2  # a wide band must not flatten the readings
+        axes.set(xlim=axes.get_xlim(), ylim=np.clip(axes.get_ylim(), bottom - reach, top + reach))
         for bound in (each for each in trend.bounds if _fits(each, points)):
             for zone, edge in (*bound.lower.items(), *bound.upper.items()):
                 axes.axhline(float(shown(edge)), color=ZONE_COLOURS[zone], ls="--", lw=0.7)
