@@ -21,6 +21,7 @@ from diagnostics.flight.activity import classify
 from diagnostics.flight.assessment import assess_flight
 from diagnostics.flight.positions import members
 from diagnostics.history.assessment import assess_history
+from diagnostics.history.echoes import news
 from diagnostics.history.points import Point
 from diagnostics.readers.files import read_file
 from diagnostics.readers.results import Unreadable
@@ -81,7 +82,8 @@ class Engine:
 
     def after(self, earlier: Sequence[Point], alone: tuple[Point, list[Finding]]) -> list[Finding]:
         point, own = alone
-        return own + assess_history(earlier, [point], self.parameters, self.bounds)[0].findings
+        compared = assess_history(earlier, [point], self.parameters, self.bounds)[0]
+        return own + news(own, compared.findings)
 
 
 @dataclass

@@ -7,9 +7,10 @@ from typing import Any
 from diagnostics.bounds import Bound, Check, Parameter
 from diagnostics.findings import Finding
 from diagnostics.flight.activity import usage
+from diagnostics.flight.echoes import dead_cylinders, without_echoes
 from diagnostics.flight.key_values import key_values
 from diagnostics.flight.limits import judge
-from diagnostics.flight.patterns import charging, oil, valve
+from diagnostics.flight.patterns import charging, oil, stoppage, valve
 from diagnostics.flight.positions import family_of, is_engine
 from diagnostics.flight.recording import Recording
 from diagnostics.flight.screening import messages
@@ -17,15 +18,16 @@ from diagnostics.flight.view import View, view
 from diagnostics.history.profile import flight_profile
 from diagnostics.samples import Samples
 
-# By the family that it reads: each pattern's rule, its finder, and what it needs.
+# By rule: the families that each pattern is about, its finder, and what it needs.
 PATTERNS = {
-    "egt": (
-        valve.RULE,
+    valve.RULE: (
+        {"egt"},
         valve.find_valve_oscillation,
         "three EGTs, sampled every 12 s or less, and five minutes at power",
     ),
-    "oil_pressure": (oil.RULE, oil.find_oil_pressure_loss, "oil pressure at power"),
-    "voltage": (charging.RULE, charging.find_charging_dropout, "a bus voltage in flight"),
+    oil.RULE: ({"oil_pressure"}, oil.find_oil_pressure_loss, "oil pressure at power"),
+    charging.RULE: ({"voltage"}, charging.find_charging_dropout, "a bus voltage in flight"),
+    stoppage.RULE: (set(stoppage.STOPPED_BELOW), stoppage.find_stoppage, "the engine's speed"),
 }
 
 
@@ -60,11 +62,12 @@ def _assess(
     judged = {name for each in parameters for line in seen.series(each) for name in line.about}
     patterns, pattern_checks = _patterns(seen, judged)
     explained = {name for each in limits for name in each.parameters}
-    explained |= {f"cht{number}" for number in _dead_cylinders(limits)}
+    explained |= {f"cht{number}" for number in dead_cylinders(limits)}
     sensors = messages.sensor_findings(seen, judged, explained)
+    sensors += messages.silent_cylinder_probes(seen, judged)
     hours, cycles = usage(recording, position)
     return FlightAssessment(
-        findings=_without_echoes(limits + patterns + sensors),
+        findings=without_echoes(limits + patterns + sensors),
         checks=[check for _, check in verdicts] + pattern_checks + _sensor_checks(seen, judged),
         values=key_values(seen, parameters),
         profile=flight_profile(seen),
@@ -77,8 +80,10 @@ def _assess(
 def _patterns(seen: View, judged: set[str]) -> tuple[list[Finding], list[Check]]:
     findings, checks = [], []
     families = {family_of(name) for name in judged}
-    for family, (rule, find, needs) in PATTERNS.items():
-        if family in families:
+    if not seen.columns.keys() & stoppage.AIRCRAFT_SPEEDS:  # an engine monitor by itself
+        families -= stoppage.STOPPED_BELOW.keys()
+    for rule, (about, find, needs) in PATTERNS.items():
+        if about & families:
             found = find(seen)
             findings += found or []
             checks.append(
@@ -95,34 +100,3 @@ def _sensor_checks(seen: View, judged: set[str]) -> list[Check]:
         return []
     ran = bool(seen.state("settled").any())
     return [Check(messages.RULE, ran, True, "" if ran else "The engine did not run.")]
-
-
-def _without_echoes(findings: list[Finding]) -> list[Finding]:
-    """Leaves out what only repeats a graver finding: a dead cylinder is also cold and unsteady."""
-    dead = _dead_cylinders(findings)
-    starved = any(each.parameters == ("oil_pressure",) for each in _grave(findings))
-
-    def is_echo(finding: Finding) -> bool:
-        name = finding.parameters[0]
-        if finding.rule == oil.RULE:
-            return starved
-        if finding.kind == "limit":
-            return _is_cold(finding, "cht") and name.removeprefix("cht") in dead
-        return finding.rule == valve.RULE and name.removeprefix("egt") in dead
-
-    return [finding for finding in findings if not is_echo(finding)]
-
-
-def _grave(findings: list[Finding]) -> list[Finding]:
-    return [each for each in findings if each.kind == "limit" and each.zone != "notify"]
-
-
-def _dead_cylinders(findings: list[Finding]) -> set[str]:
-    cold = (each for each in _grave(findings) if _is_cold(each, "egt"))
-    return {each.parameters[0].removeprefix("egt") for each in cold}
-
-
-def _is_cold(finding: Finding, family: str) -> bool:
-    """Whether it is about one cylinder's temperature being below its siblings'."""
-    below = finding.unit.startswith("delta_") and (finding.value or 0) < 0
-    return below and family_of(finding.parameters[0]) == family

@@ -42,6 +42,7 @@ class View:
     categories: dict[str, list[str]] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
     position: str = ""
+    engines: int = 1  # how many the recording shows
     _series: dict[Parameter, list[Series]] = field(default_factory=dict)
     _conditions: dict[str, tuple[Mask, Mask]] = field(default_factory=dict)
 
@@ -167,4 +168,5 @@ def view(samples: Samples | Recording, position: str, parameters: Sequence[Param
         },
         doubts=screened.doubts,
         position=position,
+        engines=len(recording.engines),
     )

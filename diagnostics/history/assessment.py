@@ -8,6 +8,7 @@ import numpy as np
 
 from diagnostics.bounds import Bound, Check, Parameter
 from diagnostics.findings import Finding
+from diagnostics.flight.screening.messages import no_readings
 from diagnostics.history import messages, robust
 from diagnostics.history.fleet import FleetSnapshot, against_fleet
 from diagnostics.history.like_flights import compare_flight
@@ -18,6 +19,7 @@ from diagnostics.history.readings import Reading, read
 from diagnostics.history.reference import Regime, stored_points
 from diagnostics.history.reporting import Departures, Reporter
 from diagnostics.history.robust import Array, Mask
+from diagnostics.history.silence import silent_probes
 from diagnostics.history.trend import trends
 from diagnostics.history.watched import settings, watched_series
 
@@ -76,6 +78,9 @@ def _assess(
     departures = _departures(now, judged, usual, past)
     findings = Reporter(departures, reading, past, memory).findings(bounds)
     flagged = point.flagged.union(*(past.series[place].columns for place in departures.places))
+    if silent := silent_probes(reading, past):
+        findings += [no_readings(name, "earlier flights have them") for name in silent]
+        flagged = flagged.union(silent)
 
     checks = list(_EVALUATED)
     if not judged.any():

@@ -1,7 +1,7 @@
 """What is usual among the components of one type, and whether one stands apart from it."""
 
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -15,7 +15,7 @@ from diagnostics.history.messages import Change, noun, when
 from diagnostics.history.points import FEWEST, Point
 from diagnostics.history.watched import Watched, settings
 
-# {"date": of its newest point, "values": {name: [middle, scatter, components]}}
+# {"date": of its newest point, "build": the peers', "values": {name: [middle, scatter, peers]}}
 FleetSnapshot = dict[str, Any]
 
 PEER_POINTS = 10  # how many of each peer's latest points a snapshot reads
@@ -38,11 +38,16 @@ COMPARED = frozenset(
 
 
 def snapshot(peers: Iterable[Sequence[Point]]) -> FleetSnapshot:
-    """From the latest points of each peer, oldest first. Empty while there are too few peers."""
+    """From the latest points of each peer, oldest first. Empty while there are too few peers.
+
+    One type may hold unlike engines, so only those of its commonest build count.
+    """
+    built = [(_build(latest), latest) for latest in map(_latest, peers) if latest]
+    counts = Counter(build for build, _ in built)
+    common = max(sorted(counts), key=counts.__getitem__, default="")
     usual = defaultdict(list)
     newest = []
-    for points in peers:
-        latest = _latest(points)
+    for latest in (latest for build, latest in built if build == common):
         newest += [point for point in latest[-1:] if point.time]
         for name in {name for point in latest for name in point.values}:
             if (value := _usual(latest, name)) is not None:
@@ -56,7 +61,13 @@ def snapshot(peers: Iterable[Sequence[Point]]) -> FleetSnapshot:
     if not values:
         return {}
     date = when(max(newest, key=lambda point: point.time or 0), 0) if newest else ""
-    return {"date": date, "values": values}
+    return {"date": date, "build": common, "values": values}
+
+
+def _build(points: Sequence[Point]) -> str:
+    """The gauges of its flights, which tell six cylinders from four, and a diesel from either."""
+    names = {name for point in points if point.kind == "flight" for name in point.values}
+    return " ".join(sorted({name.partition(".")[0] for name in names}))
 
 
 def _latest(points: Sequence[Point]) -> list[Point]:
@@ -83,6 +94,8 @@ def against_fleet(
     flagged: frozenset[str],
 ) -> tuple[list[Finding], list[Check]]:
     """Judges the last point, with those just before it. It never alters a baseline."""
+    if fleet.get("build") != _build(_latest(points)):
+        return [], []
     apart: dict[str, tuple[float, Finding]] = {}
     evaluated = False
     for one in series:

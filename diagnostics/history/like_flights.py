@@ -11,7 +11,7 @@ from diagnostics.history import robust
 from diagnostics.history.past import Comparison, Past
 from diagnostics.history.points import FEWEST
 from diagnostics.history.profile import MOST_STRETCHES
-from diagnostics.history.readings import FADING_POWER, Reading, Stretches, families
+from diagnostics.history.readings import Reading, Stretches, families
 from diagnostics.history.reference import Regime
 from diagnostics.history.robust import Array, Mask
 from diagnostics.history.watched import SeriesList, settings
@@ -22,8 +22,10 @@ SIGMAS = 3.0
 FARTHEST = 4.0
 LEAST_SECONDS = 40
 # (seconds, margin): a change in part of a flight must be the larger, the shorter it lasts.
-PARTS = ((100, 2.5), (300, 1.3))
+PARTS = ((100, 2.5), (240, 1.15))
 UNLIKE_FLOORS = 2.5
+# A cylinder's place is familiar within this many floors of one that it had this far away.
+FAMILIAR, ROUGHLY = 0.4, 9.0
 
 
 def compare_flight(reading: Reading, past: Past, regime: Regime | None) -> Comparison | None:
@@ -32,7 +34,8 @@ def compare_flight(reading: Reading, past: Past, regime: Regime | None) -> Compa
         return None
     series, new = past.series, reading.stretches
     # These have an axis each for the new flight's stretches, the earlier flights and the series.
-    change, likeness = _changes(new, [flight.stretches for flight in flights], series)
+    distances = _distances(new, [flight.stretches for flight in flights])
+    change, likeness = _changes(new, [flight.stretches for flight in flights], distances, series)
     seconds = np.where(change == change, new.seconds[:, None, None], 0)
     by_flight = robust.weighted_quantile(change, seconds * likeness)
     by_flight[seconds.sum(axis=0) < LEAST_SECONDS] = np.nan
@@ -49,9 +52,10 @@ def compare_flight(reading: Reading, past: Past, regime: Regime | None) -> Compa
     allowed = np.minimum(allowed, floor * series.setting("ceiling"))
 
     by_stretch = _agreed(np.where(baseline, change, np.nan))
-    unmatched = _out_of_range(new, flights, baseline, series)
-    by_stretch = np.where(by_stretch == by_stretch, by_stretch, unmatched)
-    part = _in_part(by_stretch, new, allowed, series)
+    seen = np.where(baseline[:, None], _stacked([one.stretches.apart for one in flights]), np.nan)
+    by_stretch = np.where(by_stretch == by_stretch, by_stretch, _out_of_range(new, seen, series))
+    familiar = _familiar(new, seen, distances, series)
+    part = _in_part(np.where(familiar, 0, by_stretch), new, allowed, series)
     in_part = (part == part) & ~(np.abs(shift) > allowed * _leeway(shift, series))
     shift = np.where(in_part, part, shift)
     floor, allowed = floor * _leeway(shift, series), allowed * _leeway(shift, series)
@@ -67,7 +71,7 @@ def _leeway(change: Array, series: SeriesList) -> Array:
 
 def _in_part(change: Array, new: Stretches, allowed: Array, series: SeriesList) -> Array:
     """A change that was large enough for long enough in a part of the flight, or NaN."""
-    fading = (change < 0) & (new.power < FADING_POWER)[:, None] & (series.setting("fall") > 1)
+    fading = (change < 0) & new.fading[:, None] & (series.setting("fall") > 1)
     change = np.where(fading | (series.setting("in_part") == 0), np.nan, change)
     part = np.full(len(series), np.nan)
     if (np.abs(change) > allowed).any():
@@ -119,14 +123,19 @@ def _stacked(arrays: Sequence[Array]) -> Array:
     return stack
 
 
-def _changes(
-    new: Stretches, earlier: Sequence[Stretches], series: SeriesList
-) -> tuple[Array, Array]:
-    """Each stretch less the most like one of each earlier flight, and how alike the two are."""
+def _distances(new: Stretches, earlier: Sequence[Stretches]) -> dict[str, Array]:
+    """By group of conditions: from each stretch to each stretch of each earlier flight."""
     names, uses = _condition_groups()
     shared = (new.conditions == new.conditions).any(axis=0)
     conditions = _stacked([flight.conditions[:, shared] for flight in earlier])
     distances = np.fmax((new.conditions[:, None, None, shared] - conditions) ** 2, 0) @ uses[shared]
+    return {name: distances[..., place] for place, name in enumerate(names)}
+
+
+def _changes(
+    new: Stretches, earlier: Sequence[Stretches], distances: dict[str, Array], series: SeriesList
+) -> tuple[Array, Array]:
+    """Each stretch less the most like one of each earlier flight, and how alike the two are."""
     flown = _stacked([flight.offsets - flight.offsets.min() for flight in earlier])
     new_flown = new.offsets - new.offsets.min()
     values = _stacked([flight.trusted for flight in earlier])
@@ -135,7 +144,7 @@ def _changes(
 
     @cache
     def match(group: str, warm_up: float, least_power: float) -> tuple[Any, Array]:
-        distance = np.where(flown >= warm_up, distances[..., names.index(group)], np.inf)
+        distance = np.where(flown >= warm_up, distances[group], np.inf)
         # Among equally like stretches, take the one at the same stage of the flight.
         nearest = (distance + np.fmax(np.abs(new_flown[:, None, None] - flown), 0) / 1e4).argmin(
             axis=2
@@ -181,17 +190,22 @@ def _agreed(change: Array) -> Array:
     return np.where(robust.count(by_flight) >= FEWEST - 1, robust.median(by_flight), np.nan)
 
 
-def _out_of_range(
-    new: Stretches, flights: Sequence[Reading], baseline: Mask, series: SeriesList
-) -> Array:
+def _familiar(new: Stretches, seen: Array, distances: dict[str, Array], series: SeriesList) -> Mask:
+    """Where a cylinder is about where it has been before, under roughly these conditions.
+
+    Behind a carburettor, a touch of throttle that no gauge shows moves one EGT by over 100 °F.
+    """
+    near = np.where((distances["mixture"] <= ROUGHLY)[..., None], seen, np.nan)
+    lowest, highest = np.fmin.reduce(near, axis=(1, 2)), np.fmax.reduce(near, axis=(1, 2))
+    return np.abs(new.apart - new.apart.clip(lowest, highest)) < FAMILIAR * series.setting("floor")
+
+
+def _out_of_range(new: Stretches, seen: Array, series: SeriesList) -> Array:
     """How far each cylinder lies beyond every place that it has had among the others.
 
     This judges stretches unlike any before. A new way of leaning moves healthy cylinders too, so
     only a gross distance counts.
     """
-    seen = np.where(
-        baseline[:, None], _stacked([flight.stretches.apart for flight in flights]), np.nan
-    )
     lowest, highest = np.fmin.reduce(seen, axis=(0, 1)), np.fmax.reduce(seen, axis=(0, 1))
     beyond = new.apart - new.apart.clip(lowest, highest)
     return np.where(np.abs(beyond) > UNLIKE_FLOORS * series.setting("floor"), beyond, np.nan)

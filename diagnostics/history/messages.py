@@ -34,7 +34,8 @@ class Change:
         return "above" if self.size > 0 else "below"
 
     def difference(self, size: float) -> str:
-        return units.quantity(abs(size), units.difference_unit(self.series.parameter.unit))
+        """An estimate, so two digits are all that it has."""
+        return units.quantity(abs(size), units.difference_unit(self.series.parameter.unit), 2)
 
     def finding(self, kind: Kind, rule: str, message: str, **details: object) -> Finding:
         series, column = self.series, self.series.columns[0]
@@ -101,9 +102,12 @@ def trend(change: Change, point: Point, course: Course, since: str, outlook: str
     if course.shape == "step":
         message = f"{_subject(series)} has been {way} by {change.amount}{against} since {since}."
     else:
+        # A rate for ten flights would go beyond what a shorter drift has shown.
+        count = 10 if course.points >= 10 else 1
+        pace = f"every 10 {noun(point)}s" if count > 1 else f"a {noun(point)}"
         message = (
             f"{_subject(series)} has drifted {way} by {change.amount}{against} since {since}, "
-            f"lately by {change.difference(10 * course.rate)} every 10 {noun(point)}s.{outlook}"
+            f"lately by {change.difference(count * course.rate)} {pace}.{outlook}"
         )
     return change.finding("trend", "trend", message)
 

@@ -145,7 +145,7 @@ class Past:
         memory: Mapping[str, Any],
         regime: Regime | None,
     ) -> None:
-        reading.number = memory["number"]
+        reading.number, reading.flagged = memory["number"], flagged
         unchanged = reading.has & (reading.point.kind != "ground_run")
         if "breaking_in" in memory:
             unchanged &= ~self.breaking_in(memory)

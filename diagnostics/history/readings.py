@@ -18,6 +18,7 @@ MOST_DECIMALS = 6
 LARGEST = 1e15  # anything larger is a recorder's placeholder
 # With the throttle further back than this, a healthy cylinder may all but go out.
 FADING_POWER = 0.45
+FADING_INCHES = 18.0  # of manifold pressure; after hours of cruise, a descent's share looks large
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Stretches:
     conditions: Array  # a column for each of the `alike` settings, scaled
     outside: Array
     power: Array  # as a share of the flight's highest; 1 where unknown
+    fading: Mask
     values: Array  # a column for each series; a family's own is left empty
     trusted: Array  # the same without cylinders that are absurdly far from the others
     apart: Array  # each cylinder less the middle of its family
@@ -41,6 +43,7 @@ class Reading:
     values: Array  # of the plain series
     resolution: Array  # the last digit that each was written to
     number: int = 0  # its place in the whole history
+    flagged: frozenset[str] = frozenset()  # the point's own, and what its history added
 
     @cached_property
     def has(self) -> Mask:
@@ -109,8 +112,9 @@ def _stretches(profile: Mapping[str, Any], series: SeriesList) -> Stretches:
         columns[series[family].parameter.name] = middle
         apart[:, cylinders] = values[:, cylinders] - middle[:, None]
     power = np.nan_to_num(columns.get("power_share", missing), nan=1)
+    fading = (power < FADING_POWER) | (columns.get("manifold_pressure", missing) < FADING_INCHES)
     absurd = np.abs(apart) > series.setting("absurd")
-    if (failed := absurd[power >= FADING_POWER].any(axis=0)).any():
+    if (failed := absurd[~fading].any(axis=0)).any():
         absurd |= series.tainted(frozenset(one.columns[0] for one in compress(series, failed)))
     trusted = np.where(absurd, np.nan, values)
     alike = settings()["alike"]
@@ -123,6 +127,7 @@ def _stretches(profile: Mapping[str, Any], series: SeriesList) -> Stretches:
         np.column_stack(conditions),
         columns.get("outside_air_temperature", missing),
         power,
+        fading,
         values,
         trusted,
         apart,

@@ -15,21 +15,23 @@ BLINK_SECONDS = 8.0  # too short for a probe to cool, or for a pump to lose and 
 SHORTEST_REPORTED = 3.0
 SHORTEST_MISSING = 10.0
 COOLING_PER_SECOND = 0.25
-COOLING_DEGREES = (15.0, 60.0)
+COOLING_DEGREES = (25.0, 60.0)
+FIRING_DEGREES = 1000.0  # of EGT
 SWITCHED_PSI = 25.0
+SWITCHINGS, SWITCHED_SECONDS = 3, 30.0  # so many such breaks in oil pressure are a loose wire
 RUNS_DRY_SECONDS = 600.0  # longer than an engine lasts without oil
 COLD_HEAD_DEGREES = 100.0
 FIRING_HEAD_DEGREES = 250.0
 
 
-def open_circuit(clock: Clock, values: Values, watched: Mask) -> Mask:
+def open_circuit(clock: Clock, values: Values, probe: Probe, watched: Mask) -> Mask:
     """Where a temperature is at the floor, but not because the day is cold."""
     low = values <= OPEN_DEGREES
     if not low.any():
         return low
     starts, ends = runs(low | np.isnan(values))
     beside = np.fmax(values[np.maximum(starts - 1, 0)], values[np.minimum(ends, len(clock) - 1)])
-    never_warmed = np.add.reduceat(clock.durations * (low & watched), starts) > 900
+    never_warmed = np.add.reduceat(clock.durations * (low & watched), starts) > probe.warm_seconds
     broken = (beside > 2 * OPEN_DEGREES) | never_warmed
     return low & cover(len(clock), starts[broken], ends[broken])
 
@@ -55,9 +57,19 @@ def missing(clock: Clock, name: str, values: Values, watched: Mask) -> list[Doub
 
 
 def exhaust_dropouts(
-    clock: Clock, name: str, floor: Mask, columns: Mapping[str, Values], watched: Mask
+    clock: Clock,
+    name: str,
+    floor: Mask,
+    columns: Mapping[str, Values],
+    watched: Mask,
+    at_power: Mask,
 ) -> list[Doubt]:
-    """An EGT at the floor is the probe's fault only if the cylinder's head stays warm."""
+    """An EGT at the floor is the probe's fault only if the cylinder's head stays warm.
+
+    With no head to ask, the way down decides. A dead cylinder still pumps warm air and its probe
+    takes many seconds to cool, so only a circuit goes from firing to nothing between two samples.
+    """
+    exhaust = columns[name]
     heads = members("cht", columns)
     own = name.replace("egt", "cht")
     head = columns.get(own)
@@ -67,12 +79,20 @@ def exhaust_dropouts(
     probe_fault, unwitnessed = np.zeros((2, len(clock)), dtype=bool)
     starts, ends = runs(floor)
     for start, end, seconds in zip(starts, ends, clock.lengths(starts, ends), strict=True):
+        fired = start == 0 or exhaust[start - 1] > FIRING_DEGREES
+        switched = fired and np.ptp(exhaust[start:end]) < 1
+        # At idle a healthy head may fall far behind the others.
+        asked = start + at_power[start:end].nonzero()[0]
+        asked = asked if len(asked) else np.arange(start, end)
         if seconds <= BLINK_SECONDS or not watched[start:end].any():
             probe_fault[start:end] = True
-        elif head is None or np.isnan(head[start:end]).mean() > 0.5:
-            unwitnessed[start:end] = True
+        elif head is None or np.isnan(head[asked]).mean() > 0.5:
+            (probe_fault if switched else unwitnessed)[start:end] = True
+        elif switched and not compared:  # a lone head also cools with the throttle
+            probe_fault[start:end] = quantile(head[asked]) >= FIRING_HEAD_DEGREES
         else:
-            probe_fault[start:end] = _stays_warm(head[max(start - 1, 0) : end], seconds, compared)
+            witness = head[np.r_[max(start - 1, 0), asked]]
+            probe_fault[start:end] = _stays_warm(witness, seconds, compared)
     doubts = dropout(clock, name, probe_fault, watched)
     return doubts + dropout(clock, name, unwitnessed, watched, masked=False)
 
@@ -94,18 +114,24 @@ def pressure_dropouts(
 ) -> list[Doubt]:
     """Oil pressure that switches to nothing, and comes back or does the engine no harm.
 
-    Only a blink is put down to the sender. Anything longer is judged as well.
+    A blink is put down to the sender, and so are several short breaks that each end at the
+    pressure at which they began. Anything else is judged as well.
     """
-    starts, ends = runs((values < 2) & watched)
+    starts, ends = runs(values < 2)
     if not len(starts):
         return []
-    seconds = clock.lengths(starts, ends)
-    fell = values[np.maximum(starts - 1, 0)] > SWITCHED_PSI
-    returned = values[np.minimum(ends, len(clock) - 1)] > SWITCHED_PSI
-    blink = fell & returned & (seconds <= BLINK_SECONDS) & ~manoeuvring[starts]
-    lasting = fell & (seconds > BLINK_SECONDS) & (returned | (seconds > RUNS_DRY_SECONDS))
+    seconds = np.add.reduceat(clock.durations * (watched & (values < 2)), starts)
+    before, after = values[np.maximum(starts - 1, 0)], values[np.minimum(ends, len(clock) - 1)]
+    fell, returned = before > SWITCHED_PSI, after > SWITCHED_PSI
+    clean = fell & returned & watched[starts] & ~manoeuvring[starts]
+    # The pressure must hold in between: a real loss can be cut into pieces by a probe's spikes.
+    held = clock.lengths(ends[:-1], starts[1:]) > SWITCHED_SECONDS
+    brief = clean & (seconds <= SWITCHED_SECONDS) & np.r_[True, held] & np.r_[held, True]
+    loose = np.count_nonzero(brief & (np.abs(after - before) < 0.1 * before)) >= SWITCHINGS
+    blink = (brief & loose) | (clean & (seconds <= BLINK_SECONDS))
+    lasting = fell & ~blink & (seconds > BLINK_SECONDS) & (returned | (seconds > RUNS_DRY_SECONDS))
     doubts = dropout(clock, name, cover(len(clock), starts[blink], ends[blink]), watched)
-    where = cover(len(clock), starts[lasting], ends[lasting])
+    where = cover(len(clock), starts[lasting], ends[lasting]) & watched
     return doubts + dropout(clock, name, where, watched, masked=False)
 
 

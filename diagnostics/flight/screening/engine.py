@@ -89,9 +89,10 @@ def _screen_floor(
         manoeuvring = states["manoeuvring"]
         screened.add(dropouts.pressure_dropouts(clock, name, values, watched, manoeuvring))
         return np.zeros(len(clock), dtype=bool)
-    floor = dropouts.open_circuit(clock, values, watched)
+    floor = dropouts.open_circuit(clock, values, probe, watched)
     if floor.any() and family_of(name) == "egt":
-        screened.add(dropouts.exhaust_dropouts(clock, name, floor, screened.columns, watched))
+        columns, at_power = screened.columns, states.get("at_power", watched)
+        screened.add(dropouts.exhaust_dropouts(clock, name, floor, columns, watched, at_power))
     else:
         screened.add(dropouts.dropout(clock, name, floor, watched))
     return floor

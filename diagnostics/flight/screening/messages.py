@@ -28,6 +28,29 @@ def sensor_findings(
     return [_finding(view, name, doubts) for name, doubts in by_column.items()]
 
 
+def silent_cylinder_probes(view: View, judged: Collection[str]) -> list[Finding]:
+    """A set of cylinder probes that lacks one. Readers leave out a column that is blank or zero."""
+    sets = {family: view.family(family) for family in ("cht", "egt")}
+    count = max((int(name[3:] or 0) for names in sets.values() for name in names), default=0)
+    if count < 4 or count % 2 or not view.state("settled").any():
+        return []
+    return [
+        no_readings(name, "the other cylinders have them")
+        for family, names in sets.items()
+        if len(names) == count - 1 and names[0] in judged
+        for name in (f"{family}{number}" for number in range(1, count + 1))
+        if name not in names
+    ]
+
+
+def no_readings(name: str, contrast: str) -> Finding:
+    message = (
+        f"{label(name)} has no readings, although {contrast}. "
+        "Suspect the probe or its wiring. Nothing that needs it was judged."
+    )
+    return Finding("sensor", RULE, "notify", (name,), message, causes=causes_for(name, "sensor"))
+
+
 def _finding(view: View, name: str, doubts: Sequence[Doubt]) -> Finding:
     doubts = [doubt for doubt in doubts if doubt.symptom != "abrupt"] or doubts
     symptoms = {

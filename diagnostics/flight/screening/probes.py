@@ -12,6 +12,7 @@ class Probe:
     tolerance: float  # how far from its surroundings a sample near a jump may be
     ceiling: float = inf  # only a broken circuit reads higher
     overheated: float = inf  # a noisy reading that centres above this is still believed
+    warm_seconds: float = 900.0  # a running engine has warmed it by then, on any day
     has_mass: bool = False  # it follows metal or oil, which neither heats nor cools at once
     falls_at_once: bool = False  # a sudden fall may be real
     stuck_seconds: float = inf
@@ -37,6 +38,7 @@ _GAS = Probe(
     spike_seconds=8,
     tolerance=120,
     ceiling=2300,
+    warm_seconds=30,
     stuck_seconds=180,
     follows=("egt", 60),
     harmless=(1100, 1600),
@@ -49,6 +51,7 @@ PROBES = {
         spike_seconds=25,
         tolerance=12,
         ceiling=900,
+        warm_seconds=180,
         overheated=450,
         has_mass=True,
         stuck_seconds=300,

@@ -41,3 +41,36 @@ def test_half_the_oil_pressure_is_an_alarm_inside_wide_limits(every, seconds, zo
     pressure = np.where((time >= 900) & (time < 900 + seconds), 42, 80)
     samples = samples_of(time, rpm=2400, airspeed=120, oil_pressure=pressure)
     assert [f.zone for f in findings(samples)] == zones
+
+
+RUNNING = {"rpm": 2400, "fuel_flow": 9, "egt1": 1300, "oil_pressure": 70, "oil_temperature": 180}
+
+
+def interrupted(every, **readings):
+    """A flight with other readings for two minutes."""
+    time = np.arange(0, 1800, every)
+    out = (time >= 900) & (time < 1020)
+    columns = {name: np.where(out, readings.get(name, v), v) for name, v in RUNNING.items()}
+    return samples_of(time, airspeed=100, **columns)
+
+
+@pytest.mark.parametrize(
+    ("readings", "zones"),
+    [
+        ({"rpm": 0, "fuel_flow": 0, "egt1": 200, "oil_pressure": 0}, ["alarm"]),
+        ({"rpm": 900, "fuel_flow": 0, "egt1": 200}, ["alarm"]),  # windmilling
+        ({"rpm": 900, "fuel_flow": 1.5, "egt1": 450}, []),  # an idle descent
+        ({"rpm": 0}, []),  # the tachometer
+        (dict.fromkeys(RUNNING, 0), []),  # the engine's data
+    ],
+)
+def test_an_engine_that_stops_in_flight(every, readings, zones):
+    found = findings(interrupted(every, **readings))
+    assert [f.zone for f in found if f.kind != "sensor"] == zones
+
+
+def test_a_twins_stopped_engine_may_be_a_lesson(every):
+    samples = interrupted(every, rpm=0, fuel_flow=0, egt1=200, oil_pressure=0)
+    other = {"engine2.rpm": np.full(len(samples.time), 2400, np.float32)}
+    (found,) = findings(replace(samples, columns=samples.columns | other))
+    assert (found.rule, found.zone, found.offset) == ("engine_stoppage", "notify", 900)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -78,7 +80,7 @@ def test_where_probe_and_engine_cannot_be_told_apart_the_finding_says_both(every
     assert hot.zone == "auto"
     assert "the probe may be at fault" in hot.message
     headless = dict.fromkeys(f"cht{number}" for number in range(1, 7))
-    cold = findings(changed(samples, egt2=towards(samples, "egt2", 0, "step"), **headless))[0]
+    cold = findings(changed(samples, egt2=towards(samples, "egt2", 0, "ramp"), **headless))[0]
     assert cold.zone == "auto"
     assert "or its EGT probe is failing" in cold.message
 
@@ -151,3 +153,38 @@ def test_an_overheat_that_begins_inside_a_dropout_of_a_jumping_probe(every):
     values = values + 110 * ((np.abs(time - ONSET) < 150) & (time % 36 < 6))
     values[np.abs(time - ONSET) < 10] = 0
     assert grave(findings(changed(samples, cht3=values))) == {("cht3",)}
+
+
+@pytest.mark.parametrize("heads", [(), (2,)])
+def test_an_egt_that_switches_to_zero_is_an_open_circuit_without_other_heads(every, heads):
+    samples = flight(every)
+    others = dict.fromkeys(f"cht{number}" for number in range(1, 7) if number not in heads)
+    found = findings(changed(samples, egt2=towards(samples, "egt2", 0, "step"), **others))
+    assert [(f.kind, f.parameters) for f in found] == [("sensor", ("egt2",))]
+
+
+@pytest.mark.parametrize("name", ["cht4", "egt1", "egt6"])
+@pytest.mark.parametrize("reading", [None, 0])
+def test_a_cylinder_probe_that_is_out_for_a_whole_short_flight(every, name, reading):
+    whole = flight(every)
+    part = during(whole, 600)
+    columns = {column: values[part] for column, values in whole.columns.items()}
+    samples = replace(whole, time=whole.time[part], columns=columns)
+    found = findings(changed(samples, **{name: None if reading is None else samples.time * 0}))
+    assert [(f.kind, f.parameters) for f in found] == [("sensor", (name,))]
+
+
+@pytest.mark.parametrize(("breaks", "kinds"), [(1, ["limit", "sensor"]), (4, ["sensor"])])
+def test_oil_pressure_that_keeps_switching_off_and_on_is_a_loose_wire(every, breaks, kinds):
+    time = np.arange(0, 1800, every)
+    off = (time >= 600) & (time < 600 + 120 * breaks) & (time % 120 < 24)
+    samples = samples_of(time, rpm=2400, airspeed=120, oil_pressure=np.where(off, 0, 70))
+    assert [f.kind for f in findings(samples)] == kinds
+
+
+@pytest.mark.parametrize(("name", "level"), [("cht3", 510), ("oil_pressure", 5)])
+def test_an_excursion_past_two_bounds_is_one_finding(every, name, level):
+    samples = flight(every)
+    values = towards(samples, name, level, "ramp")
+    found = findings(changed(samples, **{name: values}), "cessna-172s")
+    assert [f.zone for f in found if f.parameters == (name,)] == ["auto"]

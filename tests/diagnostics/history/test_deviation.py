@@ -3,10 +3,13 @@ from dataclasses import replace
 import pytest
 
 from diagnostics.history.bands import expected_band
+from diagnostics.history.echoes import news
 from diagnostics.history.fleet import fleet_band, snapshot
 from diagnostics.history.points import WINDOW, Point
 from diagnostics.simulation.faults import Fault
+from diagnostics.simulation.flights import simulate_flight
 from diagnostics.units import render
+from tests.diagnostics.flight import aircraft
 from tests.diagnostics.history.flown import (
     assess,
     assess_in_calls,
@@ -172,3 +175,50 @@ def test_an_engine_that_was_always_unlike_its_fleet_is_found():
     (finding,) = result.findings
     assert (finding.rule, finding.parameters, result.flagged) == ("fleet", ("oil_pressure",), set())
     assert "as of 4 Jun 2025" in finding.message
+
+
+def without(point, *names):
+    columns = {k: v for k, v in point.profile["columns"].items() if k not in names}
+    values = {k: v for k, v in point.values.items() if k.partition(".")[0] not in names}
+    return replace(point, values=values, profile=point.profile | {"columns": columns})
+
+
+def test_an_engine_of_another_build_is_not_compared_with_the_fleet():
+    peers = [flights(0, 4, aircraft=name) for name in "abcdef"]
+    other = [without(p, "cht4", "egt4") for p in flights(0, 4, Fault("low_oil_pressure", 30))]
+    assert snapshot([other, *peers]) == snapshot(peers)
+    assert with_findings(assess(other, fleet=snapshot(peers))) == []
+
+
+def test_a_probe_that_earlier_flights_had_is_missed_until_it_is_back():
+    points = flights(0, 9)
+    points[4:8] = [without(point, "oil_temperature") for point in points[4:8]]
+    results = assess(points)
+    assert with_findings(results) == [4, 5, 6, 7]
+    assert found(results[7], "sensor") == [("oil_temperature",)]
+    assert [r.findings for r in assess_in_calls(points, 2)] == [r.findings for r in results]
+    assert with_findings(assess(points, resets=[reset(6, "accepted")])) == [4, 5]
+
+
+def test_a_log_from_a_simpler_recorder_has_no_silent_probes():
+    simpler = without(flight(4), "oil_temperature", "oil_pressure", "cht2", "cht3", "cht4")
+    assert with_findings(assess([*flights(0, 4), simpler])) == []
+
+
+@pytest.mark.parametrize(("earlier", "findings"), [(0, [("egt2",)]), (130, [])])
+def test_a_place_that_a_cylinder_has_often_had_is_no_change(earlier, findings):
+    def point(rises):
+        columns = {f"egt{n}": [1300] * 4 for n in (1, 3, 4)} | {"rpm": [2400] * 4}
+        columns["egt2"] = [1300 + rise for rise in rises]
+        profile = {"offsets": [0, 400, 800, 1200], "seconds": [400] * 4, "columns": columns}
+        return Point(None, None, 1, {}, profile)
+
+    assert found(assess([point([earlier, 0, 0, 0])] * 3 + [point([0, 0, 0, 130])])[-1]) == findings
+
+
+@pytest.mark.parametrize("kind", ["dead_cylinder", "overheat", "oil_pressure_loss"])
+def test_a_grave_fault_needs_no_second_finding_from_history(kind):
+    samples = simulate_flight("cessna-172s", day(4), 4, [Fault(kind, cylinder=3)], minutes=40)
+    own = aircraft.findings(samples, "cessna-172s")
+    compared = assess([*flights(0, 4), flight(4, Fault(kind, cylinder=3))])[-1].findings
+    assert (len(own), bool(compared), news(own, compared)) == (1, True, [])
