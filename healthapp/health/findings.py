@@ -1,5 +1,6 @@
 """Keeping the stored findings equal to the computed ones."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any
@@ -44,6 +45,11 @@ def condition_of(finding: plain.Finding) -> str:
     """A model's versions may read different parameters, and are still one condition."""
     parameters = () if finding.kind == Kind.MODEL else sorted(finding.parameters)
     return f"{finding.kind}:{finding.rule}:{','.join(parameters)}"
+
+
+def problem_of(condition: str) -> str:
+    """A lasting change is both a deviation and a trend, and is still one thing to look into."""
+    return re.sub("^trend:trend:", "deviation:deviation:", condition)
 
 
 def parameters_in(condition: str) -> list[str]:

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from healthapp.fleet.models import BaselineReset, Component, Zone
 from healthapp.health.checks import checks_of
-from healthapp.health.findings import live, parameters_in, severity
+from healthapp.health.findings import live, parameters_in, problem_of, severity
 from healthapp.health.models import Alert, AlertEvent, Finding, Kind
 from healthapp.recordings.models import Observation
 
@@ -29,19 +29,20 @@ def open_alerts() -> QuerySet[Alert]:
 
 def gather_alerts(component: Component, since: float) -> None:
     """Hold the component's lock."""
-    alerts = {alert.condition: alert for alert in open_alerts().filter(component=component)}
+    alerts = {problem_of(each.condition): each for each in component.alerts.filter(closed_at=None)}
     recent = _flights(component).filter(order__lt=since).reverse()
     start = min(recent.values_list("order", flat=True)[:REPEATS_WITHIN], default=since)
     loose = live().filter(component=component, alert=None, order__gte=start)
-    by_condition = defaultdict(list)
+    by_problem = defaultdict(list)
     for finding in loose.reverse():
-        by_condition[finding.condition].append(finding)
+        by_problem[problem_of(finding.condition)].append(finding)
 
-    for condition, found in by_condition.items():
-        if condition not in alerts and _worth_an_alert(component, found):
-            alerts[condition] = _open(component, found)
-        if condition in alerts:
-            loose.filter(condition=condition).update(alert=alerts[condition])
+    for problem, found in by_problem.items():
+        if problem not in alerts and _worth_an_alert(component, found):
+            alerts[problem] = _open(component, found)
+        if problem in alerts:
+            conditions = {finding.condition for finding in found}
+            loose.filter(condition__in=conditions).update(alert=alerts[problem])
 
     touched = component.findings.filter(order__gte=start).values_list("alert", flat=True)
     touched_ids = set(touched.order_by().distinct())
@@ -107,7 +108,8 @@ def _open(component: Component, found: Sequence[Finding]) -> Alert:
 
 def _follow_findings(alert: Alert, component: Component) -> None:
     found = live().filter(alert=alert)
-    worst = found.order_by(worst_zone_first(), "-order").first()
+    # Of a flight's deviation and trend, the trend says since when.
+    worst = found.order_by(worst_zone_first(), "-order", "-kind").first()
     zone = "safe"
     if worst:
         last = found.order_by("-order", "-offset")[0]
@@ -162,10 +164,15 @@ def _has(observation: Observation, name: str) -> bool:
 
 
 def _checked(observation: Observation, last: Finding, names: Sequence[str]) -> bool:
-    evaluated = {check.rule: check.evaluated for check in checks_of(observation)}
+    checks = checks_of(observation)
+    evaluated = {check.rule: check.evaluated for check in checks}
+    # A graver finding on the same reading stands in for a lesser one, which is then not absent.
+    hidden = not set(names).isdisjoint(observation.flagged)
     if last.kind == Kind.LIMIT:
         applied = evaluated.get(last.rule, False)
+        hidden &= any(check.occurrences for check in checks if check.rule == last.rule)
     else:
         alike = observation.source == last.observation.source
         applied = alike and evaluated.get(last.rule, evaluated.get(last.kind, True))
-    return applied and all(_has(observation, name) for name in names)
+        hidden &= last.kind in (Kind.DEVIATION, Kind.TREND)
+    return applied and not hidden and all(_has(observation, name) for name in names)

@@ -159,3 +159,12 @@ def test_a_log_that_cannot_be_assessed_fails_alone(engine, fly, monkeypatch):
     assert (file.outcome, fresh(engine).status) == ("failed", "unknown")
     fly(1)
     assert fresh(engine).status == "healthy"
+
+
+def test_a_lasting_step_is_one_alert_that_says_since_when(aircraft, engine, fly):
+    for day in range(8):
+        fly(day, [Fault("high_egt", 130, cylinder=2)] * (day >= 4))
+    assert {finding.kind for finding in live()} == {"deviation", "trend"}
+    alert = open_alerts().get()
+    assert alert.flights == 4
+    assert " since " in alert.message
