@@ -113,6 +113,8 @@ def template_for(airframe: str, columns: Iterable[str]) -> str:
         if any(re.search(pattern, airframe, re.IGNORECASE) for pattern in blueprint.airframes):
             return name
     families = {family(column) for column in columns}
+    if "cht" in families:  # a test cell's or a geared engine's log may have torque and Np too
+        return "piston"
     marks = {name: len(families & set(each.columns)) for name, each in templates.items()}
     # A turbine shares columns with a piston engine, so any other template's mark comes first.
     marked = [name for name in marks if marks[name] and name != "piston"]

@@ -19,10 +19,10 @@ def limits(aircraft):
 
 
 def test_the_documented_templates_are_shipped():
-    assert sorted(shipped_templates()) == sorted(NAMES)
+    assert set(NAMES) <= shipped_templates().keys()
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", shipped_templates())
 def test_a_template_survives_export_and_import_and_sources_each_limit(db, name):
     original = add_aircraft(None, "N1", name)
     text = export_template(name).replace(f'name = "{name}"', 'name = "copy"', 1)
@@ -42,6 +42,10 @@ def test_a_template_survives_export_and_import_and_sources_each_limit(db, name):
         ("Cirrus SR22 (3600 GW)", ["engine1.rpm"], "cirrus-sr22"),
         ("Cirrus SR22 Turbo (3600 GW)", ["engine1.rpm"], "cirrus-sr22t"),
         ("Cirrus SR22T", ["engine1.rpm"], "cirrus-sr22t"),
+        ("Cirrus SR22 Turbo Normalized", ["engine1.rpm"], "cirrus-sr22"),
+        ("Cirrus SR22TN", ["engine1.rpm"], "cirrus-sr22"),
+        ("Cessna Model 525", ["engine1.oil_pressure"], "turboprop"),
+        ("", ["engine1.rpm", "engine1.torque", "engine1.cht1"], "piston"),
         ("Diamond DA40NG", ["engine1.rpm"], "diamond-da40ng"),
         ("Diamond DA40", ["engine1.rpm", "engine1.cht1"], "piston"),
         ("", ["engine1.itt", "engine1.rpm", "engine1.oil_pressure"], "turboprop"),
