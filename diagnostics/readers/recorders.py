@@ -1,6 +1,7 @@
 """What the recorders' formats share: choosing their columns, and reading their clocks."""
 
 import re
+import statistics
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -170,7 +171,7 @@ def check_fahrenheit(
         columns = (c.column for c in channels if c.family == family)
         peaks = [np.fmax.reduce(body.numbers[column]) for column in columns]
         known = [peak for peak in peaks if peak > 0]
-        return float(np.median(known)) if known else np.nan
+        return float(statistics.median(known)) if known else np.nan
 
     if any(m and m.unit in _TEMPERATURE_UNITS and "egt" in m.name for m in meanings):
         return

@@ -15,8 +15,11 @@ from diagnostics.readers.results import Contents
 from diagnostics.readers.sessions import NO_ZONE, Channel, Timing, build_sessions
 from diagnostics.units import parse_unit
 
+TITLE = "JPI EDM exports"
+ORDER = 40
+
 _ENGINE_UNIT = re.compile(r"eng\s+deg\s+([FC])\b", re.I)
-_AIR_UNIT = re.compile(r"oat\s+deg\s+([FC])\b", re.I)
+_AIR_UNIT = re.compile(r"oat(?:\s+deg\s+)?([FC])\b", re.I)
 _FLOW_UNIT = re.compile(r"F/F\s+(\w+)", re.I)
 _AIRCRAFT = re.compile(r"aircraft number\s+(?!edm|jpi)([\w-]+)", re.I)
 _FLIGHT_DATE = re.compile(r"flight #\s*\d+\s+(\S+ \d\d?:[\d:]+(?: [AP]M)?)", re.I)
@@ -36,7 +39,8 @@ def read(request: Request) -> Contents | None:
     conventions = recorders.engine_conventions(stated or "degF")
     conventions |= {"itt": stated} if stated else {}
     conventions["fuel_flow"] = _unit(_FLOW_UNIT, preamble) or conventions["fuel_flow"]
-    conventions["outside_air_temperature"] = _unit(_AIR_UNIT, preamble) or "degF"
+    air = _unit(_AIR_UNIT, " ".join([preamble, *table.names]))
+    conventions["outside_air_temperature"] = air or "degF"
     meanings = [meaning_of(*pair, "jpi") for pair in zip(table.names, table.units, strict=True)]
     channels, notes = recorders.choose_channels(meanings, table.names, conventions)
     clock_columns = [
@@ -47,7 +51,7 @@ def read(request: Request) -> Contents | None:
     body = read_body(table, recorders.units_by_column(channels), clock_columns)
     if not stated:
         recorders.check_fahrenheit(body, channels, meanings)
-    if not _unit(_AIR_UNIT, preamble) and any(_is_air_in_doubt(c, body) for c in channels):
+    if not air and any(_is_air_in_doubt(c, body) for c in channels):
         del conventions["outside_air_temperature"]
         channels, notes = recorders.choose_channels(meanings, table.names, conventions)
     body.quality.assumptions += notes

@@ -252,3 +252,11 @@ def test_a_garmin_log_is_read_without_the_slow_libraries(tmp_path):
 def test_a_clock_column_is_never_also_a_parameter(read):
     (session,) = read(logs.G3X.replace("UTC Offset (hh:mm)", "Volts (V)")).sessions
     assert "bus1.voltage" not in session.samples.columns
+
+
+@pytest.mark.parametrize(("header", "celsius"), [("OATC", 41), ("OATF", 5)])
+def test_an_older_jpi_names_the_unit_of_its_air_temperature(read, header, celsius):
+    rows = "".join(f"{clock(6 * i)},1300,1310,350,41,9.5,14.1\n" for i in range(5))
+    columns = read(f"TIME,E1,E2,C1,{header},GPH,BAT\n{rows}").sessions[0].samples.columns
+    names = ("outside_air_temperature", "engine1.fuel_flow", "bus1.voltage")
+    assert [columns[name][0] for name in names] == pytest.approx([celsius, 9.5, 14.1], abs=1e-3)
