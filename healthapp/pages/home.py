@@ -9,6 +9,8 @@ from django.urls import path, reverse
 from healthapp.accounts.access import requires
 from healthapp.accounts.models import User
 from healthapp.accounts.rights import Right, allows
+from healthapp.cases.cases import STATES as CASE_STATES
+from healthapp.cases.models import Case
 from healthapp.fleet.models import Aircraft, Status
 from healthapp.health.gathering import open_alerts
 from healthapp.jobs.models import Job
@@ -38,6 +40,8 @@ def _waiting_for(user: User) -> Iterator[tuple[int, str, str]]:
     if allows(user, Right.APPROVE):
         trained = Model.objects.filter(approved=None, versions__isnull=False).distinct()
         yield trained.count(), "Models to approve", reverse("model-list")
+        cases = Case.objects.filter(**CASE_STATES["waiting"]).exclude(mode=None)
+        yield cases.count(), "Cases to confirm", reverse("case-confirm-many")
     if allows(user, Right.MANAGE_USERS):
         registered = User.objects.filter(is_active=True, role="").count()
         yield registered, "Registrations to approve", reverse("user-list")

@@ -1,0 +1,1 @@
+"""Failure cases, their catalogue, identification, and search by words."""

@@ -1,0 +1,53 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from healthapp.accounts.access import requires
+from healthapp.accounts.rights import Right
+from healthapp.api.cases.serializers import FailureModeSerializer, FeatureSerializer
+from healthapp.api.shared.views import Records
+from healthapp.cases import catalogue
+from healthapp.cases.models import FailureMode, Feature
+
+
+class Entries(Records):
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        catalogue.install_starter()
+        return super().filter_queryset(queryset)
+
+    def create(self, request: Request) -> Response:
+        given = self.valid(self.get_serializer_class())
+        return self.answer(catalogue.add_entry(self.user, self.get_queryset().model, **given), 201)
+
+    @requires(Right.APPROVE)
+    def partial_update(self, request: Request, pk: int) -> Response:
+        entry, given = self.get_object(), self.valid(self.get_serializer_class(), partial=True)
+        return self.answer(catalogue.change_entry(self.user, entry, **given))
+
+    @requires(Right.APPROVE)
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def confirm(self, request: Request, pk: int) -> Response:
+        """Says that a manager has checked its text."""
+        catalogue.confirm_entry(self.user, entry := self.get_object())
+        return self.answer(entry)
+
+
+@requires(Right.VIEW, write=Right.ENTER_CASES)
+class Features(Entries):
+    """What can be seen on a failed part, or in its recorded data."""
+
+    queryset, serializer_class = Feature.objects.all(), FeatureSerializer
+    filterset_fields = ["group", "retired"]
+
+
+@requires(Right.VIEW, write=Right.ENTER_CASES)
+class FailureModes(Entries):
+    """The ways in which parts fail."""
+
+    queryset, serializer_class = FailureMode.objects.all(), FailureModeSerializer
+    filterset_fields = ["retired"]

@@ -1,0 +1,44 @@
+"""Cases as the numbers that the methods take."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from django.db.models import QuerySet
+
+from diagnostics.cases.similarity import Floats, Places
+from healthapp.cases import catalogue
+from healthapp.cases.models import Case, Feature, Value
+
+
+@dataclass(frozen=True)
+class Matrix:
+    ids: list[int]
+    modes: Places  # their ids
+    features: list[Feature]
+    values: Floats  # (cases, features): ±1, a number, or a category's place. NaN is unknown.
+
+    @classmethod
+    def of(cls, cases: QuerySet[Case], also: Mapping[str, Value] = {}) -> Self:
+        """With the features in use that these cases, or `also`, have."""
+        rows = list(cases.values_list("pk", "mode", "features"))
+        used = set(also).union(*(row[2] for row in rows))
+        listed = catalogue.features_by_id().items()
+        features = [feature for pk, feature in listed if pk in used and not feature.retired]
+        modes = np.array([row[1] for row in rows], dtype=np.intp)
+        return cls(
+            [row[0] for row in rows], modes, features, encode([r[2] for r in rows], features)
+        )
+
+
+def encode(cases: Sequence[Mapping[str, Value]], features: Sequence[Feature]) -> Floats:
+    values = np.empty((len(cases), len(features)))
+    for place, feature in enumerate(features):
+        key = str(feature.pk)
+        cells: list[object] = [case.get(key) for case in cases]
+        if feature.form != Feature.Form.NUMBER:
+            codes: dict[object, int] = {name: at for at, name in enumerate(feature.categories)}
+            cells = list(map((codes or {True: 1, False: -1}).get, cells))
+        values[:, place] = np.array(cells, dtype=float)
+    return values

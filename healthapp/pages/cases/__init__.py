@@ -1,0 +1,1 @@
+"""Past failures: cases, their catalogue, identification, and search by words."""
