@@ -13,7 +13,8 @@ DAY = 86_400.0
 RECENT_DAYS = 90  # whose use gives the forecast
 FEWEST_DAYS = 7  # over which use is spread, so that one busy day is not taken for the rule
 _MOST_PER_HOUR = {"hours": 1, "cycles": 20}
-_STUCK_AFTER = {"hours": 1.0, "cycles": 0.0}  # of logged use, with no change in a file's header
+# A header's figure is stuck if the logs hold more than this, and it advanced by under a tenth.
+_STUCK_AFTER = {"hours": 1.0, "cycles": 0.0}
 
 
 class Mark(NamedTuple):
@@ -72,7 +73,9 @@ class Meter:
         if self.marks:
             last = self.marks[-1]
             logged = self.logged(last.time, mark.time)
-            stuck = mark.value == last.value and logged > _STUCK_AFTER[self.quantity]
+            stuck = (
+                0 <= mark.value - last.value < logged / 10 and logged > _STUCK_AFTER[self.quantity]
+            )
             same_meter = follows(last, mark, self.quantity) and not mark.new_meter
             if (stuck and mark.source != "typed") or (
                 mark.source == "undated header" and not same_meter

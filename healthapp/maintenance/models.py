@@ -30,7 +30,8 @@ class Interval(models.Model):
     """Work that recurs by hours, cycles or the calendar, whichever comes first."""
 
     class Kind(models.TextChoices):
-        INSPECTION = "inspection", "Inspection or servicing"
+        INSPECTION = "inspection"
+        SERVICING = "servicing", "Servicing, such as an oil change"
         REPLACEMENT = "replacement", "Overhaul or replacement"
 
     class Meter(models.TextChoices):

@@ -130,7 +130,8 @@ class Migration(migrations.Migration):
                     "kind",
                     models.CharField(
                         choices=[
-                            ("inspection", "Inspection or servicing"),
+                            ("inspection", "Inspection"),
+                            ("servicing", "Servicing, such as an oil change"),
                             ("replacement", "Overhaul or replacement"),
                         ],
                         default="inspection",

@@ -1,0 +1,206 @@
+import pytest
+from django.core.exceptions import ValidationError
+
+from healthapp.fleet import installations
+from healthapp.fleet.models import BaselineReset, Component
+from healthapp.maintenance import actions
+from healthapp.maintenance.due.store import due_list
+from healthapp.maintenance.fixes import fix_of
+from healthapp.maintenance.intervals import add_interval
+from healthapp.maintenance.models import Action, Reading
+from healthapp.recordings.labels import label_observations
+from tests.fixtures.fleet import FIRST_DAY
+
+
+def replace(shop, days_ago=5, part=None, **fields):
+    usual = {"removal": "unscheduled", "serial_number": "NEW-1"}
+    return actions.record(
+        None, part or shop.pump, "replacement", shop.ago(days_ago), **usual | fields
+    )
+
+
+def labels(pump):
+    return list(pump.observations.filter(counted=True).values_list("label", flat=True))
+
+
+def on_board(shop):
+    return [each.serial_number for each in shop.aircraft.components.all()]
+
+
+def test_a_replacement_moves_the_installations_and_starts_the_new_parts_count(shop):
+    add_interval(None, component_type=shop.type, name="Oil", hours=50, days=90, meter="engine")
+    action = replace(shop, hours=100, hours_since_new=0)
+    shop.log(2, 3)
+    new = action.replacement
+    assert on_board(shop) == ["NEW-1"] and action.aircraft == shop.aircraft
+    assert shop.pump.installations.get().removed_at == new.installations.get().installed_at
+    assert [(each.kind, each.time) for each in new.resets.all()] == [("replacement", action.time)]
+    assert [(each.component, each.hours_left) for each in due_list()] == [(new, 47)]
+
+
+def test_a_refused_replacement_changes_nothing(shop):
+    elsewhere = shop.add_pump(shop.add_aircraft())
+    with pytest.raises(ValidationError, match="still installed"):
+        replace(shop, serial_number=elsewhere.serial_number.lower())
+    with pytest.raises(ValidationError, match="hours_since_new"):
+        replace(shop, hours_since_new=-1)
+    assert on_board(shop) == [shop.pump.serial_number]
+    assert (Action.objects.count(), Component.objects.count()) == (0, 2)
+
+
+def test_only_a_confirmed_failure_is_a_label_and_it_follows_late_data(shop):
+    shop.wear(1, 9)
+    shop.wear(1, 8)
+    label_observations(None, [shop.pump.observations.last()], "worn")
+    action = replace(shop)
+    assert labels(shop.pump) == ["", "worn"]
+    actions.correct(None, action, failure_confirmed=True)
+    assert labels(shop.pump) == ["", "failed"]
+    shop.wear(1, 6)
+    due_list()
+    assert labels(shop.pump) == ["", "worn", "failed"]
+    actions.correct(None, action, failure_confirmed=False)
+    assert labels(shop.pump) == ["", "worn", ""]
+    assert shop.pump.installations.get().failure_confirmed is False
+
+
+def test_a_failure_confirmed_on_the_installation_is_the_same(shop):
+    shop.wear(1, 9)
+    action = replace(shop)
+    due_list()
+    installations.change_installation(None, action.ended, failure_confirmed=True)
+    due_list()
+    assert labels(shop.pump) == ["failed"] and Action.objects.get().failure_confirmed
+
+
+def test_a_part_that_was_never_installed_can_fail(shop):
+    unit = shop.add_pump()
+    shop.wear(1, 9, unit)
+    actions.record(None, unit, "removal", removal="unscheduled", failure_confirmed=True)
+    assert labels(unit) == ["failed"]
+
+
+def test_voiding_takes_everything_back_and_keeps_the_entry(shop):
+    shop.wear(1, 9)
+    action = replace(shop, failure_confirmed=True, hours=100, hours_since_new=0)
+    later = replace(shop, 2, action.replacement, serial_number="NEW-2")
+    with pytest.raises(ValidationError, match="Void that first"):
+        actions.void(None, Action.objects.get(pk=action.pk), "Wrong aircraft.")
+    for each in (later, action):
+        actions.void(None, each, "Wrong aircraft.")
+    assert on_board(shop) == [shop.pump.serial_number] and labels(shop.pump) == [""]
+    assert not BaselineReset.objects.exists() and not Reading.objects.filter(voided_at=None)
+    assert (Action.objects.count(), actions.standing().count()) == (2, 0)
+    with pytest.raises(ValidationError, match="is void"):
+        actions.correct(None, action, description="x")
+
+
+@pytest.mark.parametrize("days_ago", [3, 7])
+def test_a_corrected_date_moves_all_that_followed_from_it(shop, days_ago):
+    action = replace(shop, hours=100, hours_since_new=0)
+    actions.correct(None, action, time=shop.ago(days_ago), hours=101)
+    new, readings = action.replacement, Reading.objects.filter(voided_at=None)
+    times = {shop.pump.installations.get().removed_at, new.installations.get().installed_at}
+    times |= {new.resets.get().time, *(each.time for each in readings)}
+    assert times == {shop.ago(days_ago)}
+    assert sorted(each.hours for each in readings) == [0, 101]
+
+
+def test_a_repair_resets_only_its_alerts_parameters_and_the_next_flights_judge_it(shop):
+    alert = shop.wear(21, 25)
+    action = actions.record(
+        None, shop.pump, "repair", shop.ago(20), alerts=[alert], close_as="fault_confirmed"
+    )
+    assert [(each.kind, each.parameters) for each in shop.pump.resets.all()] == [
+        ("repair", ["wear"])
+    ]
+    assert fix_of(action).state == "waiting"
+    shop.wear(31, 19, name="noise")
+    assert fix_of(action).sentence == "It could not be checked on the 1 flight since."
+    shop.wear(1, 18)
+    assert (fix_of(action).state, fix_of(action).clean_flights) == ("holding", 1)
+    for days in range(17, 8, -1):
+        shop.wear(1, days)
+    assert fix_of(action).state == "held"
+    again = shop.wear(21, 2)
+    assert (fix_of(action).state, fix_of(action).finding.alert) == ("came_back", again)
+
+
+def test_a_replacement_is_judged_on_the_part_that_was_fitted(shop):
+    action = replace(shop, alerts=[shop.wear(21, 9)])
+    shop.wear(1, 2, action.replacement)
+    assert fix_of(action).state == "holding"
+
+
+def test_a_new_cylinder_resets_its_own_temperatures_alone(engine, fly):
+    from diagnostics.simulation.faults import Fault
+
+    fly(0, [Fault("dead_cylinder", cylinder=2, onset=0.5)])
+    alert, done = engine.alerts.filter(kind="limit").first(), FIRST_DAY.replace(hour=20)
+    action = actions.record(None, engine, "repair", done, alerts=[alert], part_renewed=True)
+    reset = engine.resets.get()
+    assert (reset.kind, reset.parameters) == ("replacement", ["cht2", "egt2"])
+    fly(1)
+    assert fix_of(action).state == "holding"
+
+
+def test_a_cylinder_that_is_a_component_resets_its_engine_in_part(shop):
+    replace(shop, part=shop.add_pump(parent=shop.pump, position="cylinder3"))
+    assert shop.pump.resets.get().parameters == ["cht3", "egt3"]
+
+
+def test_an_analyst_records_repairs_and_no_more(shop, analyst):
+    alert, by_manager = shop.wear(21, 9), replace(shop, part=shop.add_pump(shop.add_aircraft()))
+    work = {"component": shop.pump.pk, "kind": "repair", "alerts": [alert.pk]}
+    refused = [{"kind": "removal"}, {"kind": "replacement"}, {"part_renewed": True}]
+    for more in [*refused, {"close_as": "sensor"}]:
+        assert analyst.api.post("/api/v1/actions/", work | more).status_code == 403
+    theirs = f"/api/v1/actions/{by_manager.pk}/"
+    assert analyst.api.patch(theirs, {"failure_confirmed": True}).status_code == 403
+    assert analyst.api.post(f"{theirs}void/", {"reason": "x"}).status_code == 403
+    assert analyst.pages.post(f"/work/{by_manager.pk}/void/", {"reason": "x"}).status_code == 403
+    page = analyst.pages.post(f"/work/record/?alert={alert.pk}", {"kind": "removal"})
+    assert "not one of the available" in page.text and not shop.pump.actions.exists()
+    made = analyst.api.post("/api/v1/actions/", work).data
+    assert (made["parameters"], made["fix"]["state"]) == (["wear"], "waiting")
+    own = f"/api/v1/actions/{made['id']}/"
+    assert analyst.api.patch(own, {"part_renewed": True}).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause"),
+    [
+        ({"time": "2999-01-01T00:00Z"}, "future"),
+        ({"kind": "removal"}, "scheduled"),
+        ({"failure_confirmed": True}, "Only a removal"),
+        ({"parameters": ["cht9"]}, "no parameter"),
+        ({"hours": "NaN"}, "number"),
+        ({"close_as": "sensor"}, "None of the alerts"),
+        ({"kind": "replacement", "removal": "scheduled"}, "serial number"),
+    ],
+)
+def test_a_wrong_entry_is_refused_with_its_cause(shop, manager, wrong, cause):
+    work = {"component": shop.pump.pk, "kind": "repair"}
+    answer = manager.api.post("/api/v1/actions/", work | wrong)
+    assert answer.status_code == 400 and cause in str(answer.data)
+    assert not Action.objects.exists() and len(on_board(shop)) == 1
+
+
+def test_from_an_alert_to_a_closed_alert_and_the_shops_finding_in_pages(shop, manager):
+    alert = shop.wear(31, 9)
+    form = {"kind": "replacement", "removal": "unscheduled", "serial_number": "NEW-1"}
+    form |= {"alerts": [alert.pk], "description": "<i>Seized", "meter": "engine1", "hours": 10}
+    url = f"/work/record/?component={shop.pump.pk}&alert={alert.pk}"
+    page = manager.pages.post(url, form | {"close_as": "fault_confirmed"}, follow=True).text
+    alert.refresh_from_db()
+    assert alert.outcome == "fault_confirmed" and "Add the shop's finding" in page
+    page = manager.pages.get(f"/alerts/{alert.pk}/").text
+    assert "No flight has been uploaded since." in page and "<i>Seized" not in page
+    assert "&lt;i&gt;Seized" in manager.pages.get("/work/?show=shop").text
+
+    action = Action.objects.get()
+    form |= {"time": f"{action.time:%Y-%m-%dT%H:%M}", "failure_confirmed": "true"}
+    form |= {"parameters": ["wear"]}
+    page = manager.pages.post(f"/work/{action.pk}/correct/", form, follow=True).text
+    assert "Failure confirmed: “” became “yes”" in page and labels(shop.pump) == ["failed"]
+    assert Action.objects.get().time == action.time
