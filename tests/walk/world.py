@@ -1,10 +1,18 @@
 """What the walk is made of. Each module in `topics` says who may use its pages and endpoints."""
 
 from functools import cached_property
+from importlib import import_module
+from pathlib import Path
 
 from healthapp.fleet.aircraft import add_aircraft
+from tests.fixtures.learning import Rig
 
 ROLES = ["stranger", "analyst", "manager", "admin"]
+TOPICS = sorted(path.stem for path in (Path(__file__).parent / "topics").glob("*.py"))
+
+
+def visits_of(topic, world):
+    return import_module(f"tests.walk.topics.{topic}").visits(world)
 
 
 class Visit:
@@ -34,3 +42,7 @@ class World:
     @cached_property
     def component_type(self):
         return self.component.component_type
+
+    @cached_property
+    def rig(self):
+        return Rig()

@@ -9,6 +9,10 @@ from django.core.files.storage import default_storage
 from healthapp.storage import stored_names
 
 
+def as_text(value):
+    return value.hex() if isinstance(value, bytes | memoryview) else str(value)
+
+
 def contents():
     tables = {
         model._meta.label: list(model._base_manager.order_by("pk").values())
@@ -18,4 +22,4 @@ def contents():
     for name in stored_names():
         with default_storage.open(name) as file:
             files[name] = hashlib.sha256(file.read()).hexdigest()
-    return json.dumps({"tables": tables, "files": files}, default=str, sort_keys=True)
+    return json.dumps({"tables": tables, "files": files}, default=as_text, sort_keys=True)

@@ -1,6 +1,5 @@
 import json
 import zipfile
-from importlib import import_module
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -12,10 +11,9 @@ from healthapp.commands.backups import writing
 from healthapp.jobs.claims import claim
 from healthapp.jobs.models import Job
 from healthapp.jobs.queue import enqueue
-from tests.conftest import ROOT
 from tests.healthapp.commands.contents import contents
 from tests.healthapp.jobs.test_queue import in_thread
-from tests.walk.world import World
+from tests.walk.world import TOPICS, World, visits_of
 
 PRINT_CONTENTS = "from tests.healthapp.commands.contents import contents; print(contents())"
 
@@ -24,8 +22,8 @@ PRINT_CONTENTS = "from tests.healthapp.commands.contents import contents; print(
 def everything(transactional_db, stranger, analyst, manager, admin):
     """Records of every topic that has pages."""
     world = World({"stranger": stranger, "analyst": analyst, "manager": manager, "admin": admin})
-    for path in sorted(ROOT.glob("tests/walk/topics/*.py")):
-        import_module(f"tests.walk.topics.{path.stem}").visits(world)
+    for topic in TOPICS:
+        visits_of(topic, world)
     storage.store("deep/er/größe.bin", bytes(range(256)))
 
 
@@ -42,7 +40,11 @@ def test_a_backup_moves_everything_to_the_other_database(
     call_command("backup", tmp_path)
     other = make_server(DATABASE_URL=postgres.url if connection.vendor == "sqlite" else "")
     other.command("restore", tmp_path)
-    assert other.python(PRINT_CONTENTS) == json.loads(contents())
+    restored, original = other.python(PRINT_CONTENTS), json.loads(contents())
+    assert restored["files"] == original["files"]
+    for table, rows in original["tables"].items():
+        for restored_row, row in zip(restored["tables"][table], rows, strict=True):
+            assert restored_row == row, table
     other.command("adduser", "next", "--role", "analyst", "--no-password")  # Its id must be free.
 
 

@@ -1,12 +1,11 @@
 from healthapp.jobs.running import run_pending
 from healthapp.learning import approvals, versions
 from healthapp.learning.verdicts import judge
-from tests.fixtures.learning import Rig
 from tests.walk.world import Visit
 
 
 def visits(world):
-    rig = Rig()
+    rig = world.rig
     model = rig.model()
     version = versions.edit(world.analyst, model, {})
     run_pending()

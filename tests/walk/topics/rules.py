@@ -4,9 +4,8 @@ from tests.walk.world import Visit
 def visits(world):
     from healthapp.jobs.running import run_pending
     from healthapp.learning import versions
-    from tests.fixtures.learning import Rig
 
-    rig = Rig()
+    rig = world.rig
     rig.fleet(components=4, rows=10)
     version = versions.train(None, rig.model("rules"))
     run_pending()
