@@ -92,7 +92,7 @@ class ObservationFilter(django_filters.FilterSet):
 class Observations(Records):
     """One row for one component from one flight, cycle or capture, in its parameters' units."""
 
-    queryset = Observation.objects.filter(counted=True).order_by("component", "order")
+    queryset = Observation.objects.filter(counted=True).order_by("component_id", "order")
     filterset_class = ObservationFilter
 
     def get_serializer_class(self) -> type[ObservationSerializer]:

@@ -123,7 +123,14 @@ class Finding(models.Model):
 
     class Meta:
         ordering = ["-order", "offset", "id"]
-        indexes = [models.Index(fields=["component", "order"]), models.Index(fields=["-order"])]
+        indexes = [
+            models.Index(fields=["component", "order"]),
+            models.Index(
+                fields=["-order", "offset", "id", "kind", "zone"],
+                condition=Q(superseded_at=None),
+                name="finding_list",
+            ),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["observation", "condition", "offset"],

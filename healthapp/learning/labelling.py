@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from diagnostics.vibration.geometry import FAULTS
 from diagnostics.vibration.names import ENTROPIES, FEATURES
@@ -40,15 +40,16 @@ def newest_version(model: Model) -> Version | None:
 
 def worth_labelling(model: Model) -> list[Candidate]:
     """Those on which the learners disagree first, and then those of which they are least sure."""
-    unlabelled = gathering.candidates(model.component_type_id, model).filter(
-        label="", values__has_any_keys=model.parameters
-    )
-    ids = list(unlabelled.order_by("-id").values_list("id", flat=True)[:MOST_CONSIDERED])
+    unlabelled = gathering.candidates(model.component_type_id, model).filter(label="")
+    # Ordered by the bare id, PostgreSQL would look for them through every type's observations.
+    ids = list(unlabelled.order_by(-F("id")).values_list("id", flat=True)[:MOST_CONSIDERED])
+    newest = gathering.usable().filter(pk__in=ids)
     version = newest_version(model)
-    rows = list(gathering.rows_of(gathering.usable().filter(pk__in=ids))) if version else []
+    rows = list(gathering.rows_of(newest)) if version else []
     data = version and gathering.data_of(rows, answering.inputs_of(version))
     if not version or not data:
-        return [Candidate(pk, []) for pk in ids]
+        with_inputs = newest.filter(values__has_any_keys=model.parameters).order_by("-id")
+        return [Candidate(pk, []) for pk in with_inputs.values_list("id", flat=True)]
     fitted = archive.fitted(version)
     votes = votes_on(fitted, data)
     sureness = fitted.classifier.predict_proba(table_of(data)).max(axis=1)

@@ -172,7 +172,26 @@ class Observation(models.Model):
 
     class Meta:
         ordering = ["order", "id"]
-        indexes = [models.Index(fields=["component", "order"])]
+        # Rows are wide, so lists are counted and paged in indexes that hold all they filter by.
+        indexes = [
+            models.Index(fields=["component", "order"]),
+            models.Index(
+                fields=["component", "order", "id", "source", "ground_run", "label"],
+                condition=Q(counted=True),
+                name="observation_list",
+            ),
+            models.Index(fields=["source"], condition=Q(counted=True), name="observation_count"),
+            models.Index(
+                fields=["order", "id", "component"],
+                condition=Q(source="capture", counted=True),
+                name="capture_list",
+            ),
+            models.Index(
+                models.F("detail__diagnosis__fault"),
+                condition=Q(source="capture", counted=True),
+                name="capture_fault",
+            ),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["recording", "component"],

@@ -9,7 +9,6 @@ from django.db.models import Case, Count, Exists, OuterRef, QuerySet, Subquery, 
 
 from healthapp.accounts import audit
 from healthapp.accounts.models import User
-from healthapp.fleet.models import Component
 from healthapp.fleet.templates import find_template
 from healthapp.jobs.queue import enqueue
 from healthapp.recordings.models import File, Observation, Recording, Upload
@@ -73,10 +72,9 @@ def with_state(uploads: QuerySet[Upload]) -> QuerySet[Upload]:
     """Adds `state`: queued, running, needs_input, or done, which includes the assessment."""
     files = visible_files().filter(upload=OuterRef("pk"))
     recordings = Recording.objects.filter(file__upload=OuterRef("pk"))
-    its_observations = Observation.objects.filter(
-        component=OuterRef("pk"), recording__file__upload=OuterRef(OuterRef("pk"))
+    replaying = Observation.objects.filter(
+        recording__file__upload=OuterRef("pk"), component__assess_from__isnull=False
     )
-    replaying = Component.objects.filter(Exists(its_observations), assess_from__isnull=False)
     return uploads.annotate(
         state=Case(
             When(~Exists(files.exclude(outcome="")), then=Value("queued")),

@@ -8,6 +8,7 @@ from typing import Any, cast
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.core.paginator import Paginator
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
@@ -19,6 +20,7 @@ from django_tables2 import RequestConfig, Table
 
 from healthapp.accounts.models import User
 from healthapp.pages.shared.links import url_of
+from healthapp.paging import pageable
 
 PAGE_SIZE = 50
 
@@ -31,7 +33,8 @@ def user_of(request: HttpRequest) -> User:
 def paged(request: HttpRequest, table: Table, per_page: int = PAGE_SIZE) -> Table:
     """Sorts and pages a table as the address asks. Two on one page need a `prefix` each."""
     RequestConfig(request, paginate=False).configure(table)
-    table.paginate(per_page=per_page)
+    table.rows.data = pageable(table.data.data)
+    table.paginator = Paginator(table.rows, per_page)
     table.page = table.paginator.get_page(request.GET.get(table.prefixed_page_field))
     return table
 

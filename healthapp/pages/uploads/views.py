@@ -8,6 +8,7 @@ from django.db.models import Case, Model, When
 from django.http import FileResponse, HttpRequest
 from django.shortcuts import get_object_or_404
 
+from diagnostics.readers.files import recorder_formats
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.fleet.models import Aircraft, Component
@@ -64,11 +65,11 @@ def upload_rows() -> Any:
 class UploadFilter(django_filters.FilterSet):
     aircraft = django_filters.ModelChoiceFilter(label="Aircraft", queryset=Aircraft.objects.all())
     outcome = django_filters.ChoiceFilter(
-        "files__outcome",
-        label="With a file that is",
-        choices=File.Outcome.choices[1:],
-        distinct=True,
+        label="With a file that is", choices=File.Outcome.choices[1:], method="with_file"
     )
+
+    def with_file(self, uploads: Any, name: str, outcome: str) -> Any:
+        return uploads.filter(pk__in=File.objects.filter(outcome=outcome).values("upload"))
 
 
 @requires(Right.VIEW)
@@ -126,7 +127,10 @@ class UploadCreate(FormPage):
         asked = self.request.GET.get("component", "")
         component = Component.objects.filter(pk=asked).first() if asked.isdecimal() else None
         return super().get_context_data(
-            component=component, no_aircraft=not IN_SERVICE.exists(), **context
+            component=component,
+            no_aircraft=not IN_SERVICE.exists(),
+            recorders=[each.TITLE for each in recorder_formats()],
+            **context,
         )
 
     def save(self, form: UploadForm) -> Model:
