@@ -1,10 +1,11 @@
 from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
 from django.core.mail import send_mail
 from django.template.loader import render_to_string
 
 from healthapp.accounts.models import User
 from healthapp.accounts.passwords import reset_path
-from healthapp.jobs.registry import runner
+from healthapp.jobs.registry import every_tick, runner
 from healthapp.jobs.running import Refused, Run
 
 
@@ -18,3 +19,8 @@ def mail_reset_links(run: Run, email: str) -> None:
             send_mail("Reset your AeroVitals password", text, None, [person.email])
         except OSError as error:
             raise Refused(f"The mail server did not take the reset link: {error}") from error
+
+
+@every_tick
+def purge_expired_sessions() -> None:
+    SessionStore.clear_expired()
