@@ -4,35 +4,13 @@ The expected rights, in `topics`, are written from the table of roles, not read 
 """
 
 from copy import deepcopy
-from importlib import import_module
-from pathlib import Path
 
 import pytest
 from django.db import transaction
-from django.urls import URLResolver, get_resolver, resolve, reverse
+from django.urls import resolve, reverse
 
-from tests.walk.world import ROLES, World
-
-TOPICS = sorted(path.stem for path in (Path(__file__).parent / "topics").glob("*.py"))
-
-
-@pytest.fixture
-def world(stranger, analyst, manager, admin):
-    personas = {"stranger": stranger, "analyst": analyst, "manager": manager, "admin": admin}
-    return World(personas)
-
-
-def visits_of(topic, world):
-    return import_module(f"tests.walk.topics.{topic}").visits(world)
-
-
-def route_names(patterns, namespace=""):
-    for pattern in patterns:
-        if isinstance(pattern, URLResolver):
-            inner = f"{pattern.namespace}:" if pattern.namespace else namespace
-            yield from route_names(pattern.url_patterns, inner)
-        elif pattern.callback.__module__ != "healthapp.api.shared.reference" or pattern.name:
-            yield f"{namespace}{pattern.name or pattern.pattern}"
+from tests.scale.addresses import routes
+from tests.walk.world import ROLES, TOPICS, World, visits_of
 
 
 def methods_of(url):
@@ -82,5 +60,5 @@ def test_every_page_and_endpoint_is_in_the_table(world):
         with transaction.atomic():
             listed |= set(visits_of(topic, World(world.personas)))
             transaction.set_rollback(True)
-    missing = set(route_names(get_resolver().url_patterns)) - listed
+    missing = set(dict(routes())) - listed
     assert not missing, f"Add these to tests/walk/topics/: {', '.join(sorted(missing))}"
