@@ -48,10 +48,9 @@ def fix_of(action: Action) -> Fix | None:
     next_ones = list(since[:MOST_CLEAN_FLIGHTS])
     found = live().filter(observation__in=next_ones).exclude(alert=None, must_repeat=True)
     if again := [each for each in found.reverse() if _same_problem(each, action, alerts)]:
-        when = next(each for each in next_ones if each.pk == again[0].observation_id)
         times = len({each.observation_id for each in again})
         what = "The problem was seen again" if alerts else "There was a finding"
-        return Fix("came_back", f"{what} on {_flights(times)}, first at {when}.", 0, again[0])
+        return Fix("came_back", f"{what} on {_flights(times)} since.", 0, again[0])
     flights = [each for each in next_ones if not each.ground_run]
     clean = sum(_looked_for(each, action, alerts) for each in flights)
     if clean:

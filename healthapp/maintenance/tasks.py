@@ -1,4 +1,8 @@
+from datetime import timedelta
+
 from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
 
 from healthapp.jobs.models import Job
 from healthapp.jobs.queue import enqueue
@@ -6,6 +10,8 @@ from healthapp.jobs.registry import every_tick, runner
 from healthapp.jobs.running import Run
 from healthapp.maintenance.due import store
 from healthapp.maintenance.mail import batching, sending, subscriptions
+
+PAUSE_AFTER_FAILURE = timedelta(minutes=10)
 
 
 @runner("update_due_list")
@@ -18,8 +24,9 @@ def update_due_list(run: Run) -> None:
 
 @every_tick
 def keep_due_list_fresh() -> None:
-    under_way = Job.objects.filter(key="due-list", state__in=Job.ACTIVE)
-    if not under_way.exists() and store.stale_ids(most=1):
+    just_failed = Q(state=Job.State.FAILED, finished_at__gt=timezone.now() - PAUSE_AFTER_FAILURE)
+    in_the_way = Job.objects.filter(Q(state__in=Job.ACTIVE) | just_failed, key="due-list")
+    if not in_the_way.exists() and store.stale_ids(most=1):
         enqueue("update_due_list", key="due-list")
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from diagnostics.flight.positions import is_engine
 from healthapp.accounts.models import User
 from healthapp.fleet import installations
 from healthapp.fleet.aircraft import find_aircraft
@@ -18,7 +19,7 @@ from healthapp.fleet.models import Aircraft, Component, ComponentType, Installat
 from healthapp.maintenance import actions
 from healthapp.maintenance.history.sheet import COLUMNS, Row, read_rows
 from healthapp.maintenance.intervals import intervals_of
-from healthapp.maintenance.models import Action, Interval
+from healthapp.maintenance.models import Action, Interval, Reading
 from healthapp.maintenance.readings import add_reading
 
 MOST_MESSAGES = 50
@@ -55,7 +56,7 @@ def import_history(user: User | None, data: bytes, name: str, date_order: str = 
         placed = [row for row in rows if row.line in job.parts and (row.aircraft or row.removed)]
         # First those that are there already, whose dates may make room for the others.
         job.each(sorted(placed, key=lambda row: not job.is_installed(row)), job.place)
-        job.each(rows, job.give_total)
+        job.each(rows, job.give_readings)
         job.each(sorted((row for row in rows if row.time), key=lambda row: row.time or 0), job.work)
         if job.problems:
             raise ValidationError(job.messages())
@@ -147,13 +148,22 @@ class _Import:
                 return stay
         return None
 
-    def give_total(self, row: Row) -> None:
-        """As it stood when the part was installed, or else on the row's date, or else now."""
-        totals = {"hours": row.hours_since_new, "cycles": row.cycles_since_new}
-        part, time = self.parts[row.line], row.installed or row.time
-        known = part.meter_readings.filter(**totals, **({"time": time} if time else {}))
-        if set(totals.values()) != {None} and not known.exists():
-            add_reading(self.user, None, part, "", time, **totals)
+    def give_readings(self, row: Row) -> None:
+        part = self.parts[row.line]
+        self._read(row.installed, row.hours_installed, row.cycles_installed, component=part)
+        latest = row.time or row.removed
+        self._read(latest, row.hours_since_new, row.cycles_since_new, component=part)
+        if row.installed and not latest:
+            meter = _position(row) if is_engine(_position(row)) else "airframe"
+            self._read(
+                row.installed, row.hours, row.cycles, aircraft=self._aircraft(row), meter=meter
+            )
+
+    def _read(self, time: datetime | None, hours: Any, cycles: Any, **owner: Any) -> None:
+        """With no time it holds now, and is known again by its figures."""
+        reading = {"hours": hours, "cycles": cycles, **owner, **({"time": time} if time else {})}
+        if (hours, cycles) != (None, None) and not Reading.objects.filter(**reading).exists():
+            add_reading(self.user, **reading)
             self.added.readings += 1
 
     def work(self, row: Row) -> None:
@@ -185,11 +195,13 @@ def _check_whole(row: Row) -> None:
         raise ValidationError("Give both Work (inspection or repair) and its Date.")
     if not row.removed and (row.removal or row.failure_confirmed is not None):
         raise ValidationError("Give the date on which it was Removed.")
-    if not (row.kind or row.removed) and (row.hours is not None or row.cycles is not None):
+    if not (row.kind or row.removed or row.installed) and (row.hours, row.cycles) != (None, None):
         raise ValidationError(
-            "Hours and Cycles are the meter's at the Work or the removal. "
+            "Hours and Cycles are the meter's at the work, removal or installation. "
             "For the part's total, use Hours since new."
         )
+    if not row.installed and (row.hours_installed, row.cycles_installed) != (None, None):
+        raise ValidationError("Give the date on which it was Installed.")
     if row.intervals and not row.kind:
         raise ValidationError("Give the Work that did this interval, and its Date.")
     if (row.installed or row.position) and not row.aircraft:

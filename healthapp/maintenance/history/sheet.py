@@ -20,6 +20,8 @@ COLUMNS = {
     "aircraft": ("Aircraft", "Registration", "Tail number", "Tail", "Reg"),
     "position": ("Position",),
     "installed": ("Installed", "Date installed", "Installed on", "Installation date"),
+    "hours_installed": ("Hours at installation", "TSN at installation"),
+    "cycles_installed": ("Cycles at installation", "CSN at installation"),
     "hours_since_new": ("Hours since new", "TSN", "Time since new"),
     "cycles_since_new": ("Cycles since new", "CSN"),
     "removed": ("Removed", "Date removed", "Removed on", "Removal date"),
@@ -35,7 +37,7 @@ COLUMNS = {
     "description": ("Description", "Notes", "Remarks"),
 }
 _DATES = ("installed", "removed", "time")
-_NUMBERS = ("hours_since_new", "cycles_since_new", "hours", "cycles")
+_NUMBERS = tuple(field for field in COLUMNS if field.startswith(("hours", "cycles")))
 _YES, _NO = ("yes", "y", "true", "1", "x", "confirmed"), ("no", "n", "false", "0", "nff")
 _WORDS: dict[str, dict[str, Any]] = {
     "removal": {"scheduled": "scheduled", "unscheduled": "unscheduled", "": ""},
@@ -59,6 +61,8 @@ class Row:
     aircraft: str
     position: str
     installed: datetime | None
+    hours_installed: float | None
+    cycles_installed: int | None
     hours_since_new: float | None
     cycles_since_new: int | None
     removed: datetime | None
@@ -79,9 +83,9 @@ def example() -> tuple[list[str], list[list[Any]]]:
         return datetime(year, month, 15, tzinfo=UTC)
 
     place = {"component_type": "Cessna 172S engine", "aircraft": "N12345", "position": "engine1"}
-    old = {"serial_number": "L-1001", "installed": day(2016, 3), "hours_since_new": 0}
+    old = {"serial_number": "L-1001", "installed": day(2016, 3), "hours_installed": 0}
     off = {"removed": day(2023, 6), "removal": "unscheduled", "failure_confirmed": "yes"}
-    new = {"serial_number": "L-2002", "installed": day(2023, 6), "hours_since_new": 0}
+    new = {"serial_number": "L-2002", "installed": day(2023, 6), "hours_installed": 0}
     work = {"kind": "inspection", "time": day(2023, 9), "hours": 1502.4, "work_order": "WO-17"}
     rows: list[dict[str, Any]] = [
         {**place, **old, **off, "hours": 1410.2, "description": "Metal in the filter"},

@@ -65,7 +65,7 @@ class ActionForm(forms.Form):
     failure_confirmed = forms.NullBooleanField(
         label="Was a failure confirmed?",
         widget=forms.NullBooleanSelect,
-        help_text="Add the shop's finding later.",
+        help_text="You can add the shop's finding later.",
     )
     replacement = SpareField(
         Component.objects.none(), label="Spare fitted", empty_label="A part that is not listed"
@@ -85,10 +85,12 @@ class ActionForm(forms.Form):
         help_text="The baseline of the parameters concerned then starts afresh after break-in.",
     )
     intervals = IntervalsField(
-        Interval.objects.none(), label="This work does", widget=forms.CheckboxSelectMultiple
+        Interval.objects.none(),
+        label="Intervals that it completes",
+        widget=forms.CheckboxSelectMultiple,
     )
     alerts = AlertsField(
-        Alert.objects.none(), label="It answers", widget=forms.CheckboxSelectMultiple
+        Alert.objects.none(), label="Alerts that it answers", widget=forms.CheckboxSelectMultiple
     )
     close_as = forms.ChoiceField(
         label="Close the ticked alerts as", choices=[("", "Leave them open"), *Alert.HUMAN_OUTCOMES]

@@ -68,6 +68,8 @@ class ActionTable(tables.Table):
         tags = [(record.get_removal_display(), "plain")] if record.removal else []
         if record.failure_confirmed is not None:
             tags.append(found[record.failure_confirmed])
+        if record.component.simulated:
+            tags.append(("Simulated", "info"))
         if record.voided_at:
             tags.append(("Void", "warning"))
         words = [truncatechars(value, 140), *(tag(*each) for each in tags)]
@@ -142,6 +144,9 @@ class ChoiceTable(ComponentTable):
         orderable=False,
         attrs=NOWRAP,
     )
+
+    class Meta(ComponentTable.Meta):
+        pass
 
 
 @requires(Right.RECORD_WORK)

@@ -7,13 +7,15 @@ from django.core.exceptions import ValidationError
 from healthapp.fleet.aircraft import add_aircraft
 from healthapp.fleet.models import Component, Installation
 from healthapp.maintenance import actions
+from healthapp.maintenance.due.store import due_list
 from healthapp.maintenance.history.importing import import_history
 from healthapp.maintenance.intervals import add_interval
 from healthapp.maintenance.models import Action, Reading
+from healthapp.maintenance.readings import add_reading
 
 SHEET = """\
-Type,Serial number,Aircraft,Position,Installed,Hours since new,Removed,Removal,Failure confirmed,\
-Work,Date,Hours,Intervals,Work order,Description
+Type,Serial number,Aircraft,Position,Installed,Hours at installation,Removed,Removal,\
+Failure confirmed,Work,Date,Hours,Intervals,Work order,Description
 Cessna 172S engine,L-2,N1TEST,Engine 1,2023-06-15,12.5,,,,,,,,,
 ,L-2,,,,,,,,Inspection,2023-09-20,1502.4,Oil,WO-17,Öl gewechselt
 Cessna 172S engine,L-1,n1-test,engine1,2016-03-15,0,2023-06-15,Unscheduled,Yes,,,1410.2,,WO-9,Metal
@@ -64,6 +66,19 @@ def test_importing_again_undoes_no_correction_and_adds_what_is_new(engine, oil):
     added = import_history(None, later.encode(), "history.csv")
     assert (added.components, added.installations, added.actions) == (0, 1, 1)
     assert engine.aircraft.components.get(position="engine1").serial_number == "L-1"
+
+
+@pytest.mark.parametrize(
+    ("columns", "figures"),
+    [("Hours since new", "700"), ("Hours at installation,Hours", "600,1400")],
+)
+def test_a_total_is_given_for_now_or_for_the_installation(engine, columns, figures):
+    add_interval(None, component=engine, name="Overhaul", hours=2000, meter="engine")
+    add_reading(None, engine.aircraft, meter="engine1", hours=1500)
+    sheet = f"S/N,Tail,Position,Installed,{columns}\nL-2,N1TEST,engine1,2023-06-15,{figures}\n"
+    for _ in range(2):
+        import_history(None, sheet.encode(), "parts.csv")
+    assert due_list().get().hours_left == 1300 and engine.meter_readings.count() == 1
 
 
 def test_one_fault_imports_nothing_and_each_names_its_line(engine, oil):
