@@ -16,7 +16,7 @@ def test_a_card_goes_up_in_batches_and_a_table_is_mapped_once(
     page.goto("/uploads/new/")
     page.get_by_label("Choose a folder").set_input_files(tmp_path)
     page.get_by_role("button", name="Upload").click()
-    expect(page.get_by_text("Read 0 of 52 files")).to_be_visible(timeout=60_000)
+    expect(page.get_by_text("Read 0 of 52 files")).to_be_visible()
     run_jobs()
     page.get_by_role("link", name="Answer").click()
     assert_accessible()
@@ -24,7 +24,7 @@ def test_a_card_goes_up_in_batches_and_a_table_is_mapped_once(
     page.get_by_role("button", name="Import").click()
     page.wait_for_url(f"**/uploads/{Upload.objects.get().pk}/")
     run_jobs()
-    expect(page.get_by_text("Where its components stand now")).to_be_visible(timeout=60_000)
+    expect(page.get_by_text("Where its components stand now")).to_be_visible()
     assert Recording.objects.get().parameters["engine1.oil_temperature"]["min"] == 194
 
 
