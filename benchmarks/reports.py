@@ -70,8 +70,8 @@ def build_fleet() -> None:
             f"INSERT INTO {Observation._meta.db_table} (component_id, recording_id, source, "
             'position, "order", time, ground_run, hours, cycles, "values", label, counted, '
             "created_at, detail, checks, flagged, memory) "
-            "SELECT c.id, r.id, 'log', c.position, -r.id, r.time, false, 1.3, 1, '{}', '', true, "
-            "r.time, '{}', '[]', '[]', '{}' "
+            "SELECT c.id, r.id, 'log', c.position, strftime('%s', r.time), r.time, false, 1.3, 1, "
+            "'{}', '', true, r.time, '{}', '[]', '[]', '{}' "
             f"FROM {Recording._meta.db_table} r JOIN {Component._meta.db_table} c "
             "ON c.aircraft_id = r.aircraft_id"
         )

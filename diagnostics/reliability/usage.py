@@ -1,6 +1,7 @@
 """A part's hours over time, and the lives into which its removals cut them."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ class Spell(NamedTuple):
     hours: float
 
     def within(self, start: float, end: float) -> "Spell | None":
+        if start <= self.start < self.end <= end:
+            return self
         first, last = max(start, self.start), min(end, self.end)
         if first >= last:
             return None
@@ -40,7 +43,7 @@ class Usage:
         rows = np.reshape(flights, (-1, 2))
         self._times, hours = rows[np.argsort(rows[:, 0])].T
         self._totals = np.concatenate([[0.0], np.cumsum(hours)])
-        ordered = np.reshape(sorted(spells), (-1, 3))
+        ordered = np.fromiter(chain.from_iterable(sorted(spells)), float).reshape(-1, 3)
         self._edges = ordered[:, :2].ravel()
         self._spread = np.repeat(np.concatenate([[0.0], np.cumsum(ordered[:, 2])]), 2)[1:-1]
 

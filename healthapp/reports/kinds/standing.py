@@ -31,7 +31,7 @@ def aircraft_in(scope: Scope) -> list[Aircraft]:
 
 
 def reason(scope: Scope, record: Aircraft | Component) -> str:
-    known = record.status == Status.UNKNOWN and getattr(record, "last_known_status", "")
+    known = getattr(record, "last_known_status", "") if record.status == Status.UNKNOWN else ""
     return scope.say(record.status_reason) + (f" Last known status: {known}." if known else "")
 
 

@@ -19,10 +19,10 @@ def spells_of(meter: Meter) -> list[Spell]:
 
 
 def meter_for(meters: Meters, aircraft_id: int, position: str = "airframe") -> Meter:
-    """Many aircraft have only one meter that anybody reads."""
+    """Its own, unless another has been read for longer: often only one meter is written down."""
     names = [position, "airframe"] if is_engine(position) else ["airframe", "engine1"]
     found = (meters.get(aircraft_id, name, "hours") for name in names)
-    return max(found, key=lambda meter: len(meter.marks) > 1)
+    return max(found, key=lambda m: m.marks[-1].time - m.marks[0].time if m.marks else 0)
 
 
 def clipped(spells: list[Spell], start: float, end: float) -> list[Spell]:

@@ -132,7 +132,7 @@
   paper: "a4", margin: (x: 16mm, top: 16mm, bottom: 19mm),
   footer: context small(grid(
     columns: (1fr, auto), gutter: 12pt,
-    (name, report.number, report.issued_at.slice(0, 10)).filter(it => it != "").join("  ·  "),
+    (box(name), report.number, report.issued_at.slice(0, 10)).filter(it => it != "").join("  ·  "),
     {
       if report.simulated { text(weight: "bold", fill: accent)[SIMULATED DATA]; h(12pt) }
       [Page #counter(page).display() of #counter(page).final().first()]

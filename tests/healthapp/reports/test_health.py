@@ -40,7 +40,7 @@ def test_it_gives_the_status_first_and_never_changes(issue, fly, aircraft, engin
     places = [text.index(each) for each in [*order, "Signature"]]
     assert places == sorted(places)
     assert text.count("advice, not a release") == 1
-    assert "SIMULATED" not in text
+    assert "SIMULATED DATA" in text  # the logs say so themselves
     counts = {row["Bound"]: row for row in sheets_of(before["workbook"])["Occurrences"]}
     assert counts["Cylinder not firing"]["Auto (red line)"] == 1
     assert counts["Cylinder not firing"]["Evaluated on"] == 2
@@ -72,7 +72,9 @@ def test_a_component_and_the_fleet_in_the_readers_units(issue, fly, engine, anal
 def test_every_kind_can_be_made_with_no_data(issue, kind):
     get = issue(kind)
     assert "Healthy" not in json.loads(get("content"))["sections"][0]["blocks"][0]["badge"]["text"]
-    assert Kind(kind).label in pdf_text(get("pdf"))
+    text = pdf_text(get("pdf"))
+    assert Kind(kind).label in text
+    assert "SIMULATED" not in text
     assert Kind(kind).label.encode() in get("page")
 
 

@@ -80,6 +80,7 @@ def test_maintenance_lists_work_by_aircraft_in_order_of_urgency(fleet, engine, m
     listed = [(row["About"], row["Urgency"]) for row in sheets["To do"]]
     assert listed[0] == ("N2TEST", "Due now")
     assert listed[-2:] == [("N1TEST", "Overdue"), ("N1TEST", "Watch")]
+    assert "Due by calendar" in sheets["To do"][-2]["Why"]
     assert "Cylinder 2" in sheets["To do"][0]["Why"]
     assert [row["Work"] for row in sheets["Due later"]] == ["Annual"]
     assert len(sheets["Work done"]) == 2

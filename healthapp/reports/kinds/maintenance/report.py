@@ -39,7 +39,7 @@ COLUMNS = [
     Column("Component", 1.1),
     Column("Work", 1.3),
     Column("Due", 1.1),
-    Column("Why", 4),
+    Column("Why", 4.4),
 ]
 
 
@@ -75,7 +75,7 @@ def sections(scope: Scope) -> list[Section]:
             by_aircraft.setdefault(task.component.aircraft, []).append(task)
     lists: list[Block] = [
         Table("To do", COLUMNS, [task.row() for task in own], about=_heading(aircraft))
-        for aircraft, own in by_aircraft.items()
+        for aircraft, own in sorted(by_aircraft.items(), key=lambda entry: entry[0] is None)
     ]
     return [
         Section("Summary", _summary(scope, tasks)),
@@ -101,9 +101,15 @@ def _tasks(scope: Scope) -> list[Task]:
 
 
 def _of_item(scope: Scope, item: DueItem, alert: Alert | None) -> Task:
-    work = Cell(item.work, f"Every {item.interval.every}" if item.interval else "")
+    work, said = Cell(item.work), [scope.say(item.reason)]
+    if item.interval and alert:  # an oil change is no answer to a red line
+        work = Cell("Inspect", f"With it: {item.work}")
+    elif item.interval:
+        work = Cell(item.work, f"Every {item.interval.every}")
+        said += [f"Due by {item.due_by}."] * (item.due_by in ("hours", "cycles", "calendar"))
+        said += [f"Last done on {wording.day(item.last_done)}."] * bool(item.last_done)
     advice = standing.alert_text(scope, alert) if alert else Cell("")
-    why = Cell(scope.say(item.reason), advice.detail, link=advice.link)
+    why = Cell(" ".join(filter(None, said)), advice.detail, link=advice.link)
     left = item.left and f"{item.left} left".replace("-", "−")
     return Task(_OF_STATE[item.state], item.component, work, why, item.due_on, left)
 
@@ -118,8 +124,10 @@ def _summary(scope: Scope, tasks: Sequence[Task]) -> list[Block]:
     pressing = [each for each in URGENCIES if counts[each] and each != LATER]
     verdict = Verdict(Cell("Nothing due"), "No alert is open, and no recorded interval is near.")
     if pressing:
-        said = ", ".join(f"{each.lower()}: {counts[each]:,}" for each in pressing)
-        verdict = Verdict(Cell(pressing[0], level=URGENCIES[pressing[0]]), f"Items {said}.")
+        first = [task.component for task in tasks if task.urgency == pressing[0]]
+        names = dict.fromkeys(cells.component(each, with_aircraft=True).text for each in first)
+        said = f"{wording.counted(len(first), 'item')}, on {wording.some_of(list(names), 5)}."
+        verdict = Verdict(Cell(pressing[0], level=URGENCIES[pressing[0]]), said)
     figures = [
         (each, Cell(f"{counts[each]:,}", level=level, value=counts[each]))
         for each, level in URGENCIES.items()

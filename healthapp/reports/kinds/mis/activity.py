@@ -40,7 +40,7 @@ def _findings(scope: Scope) -> QuerySet[Finding]:
     return (live().filter(aircraft=scope.aircraft) if scope.aircraft else live()).order_by()
 
 
-def findings_in(scope: Scope) -> QuerySet[Finding]:
+def findings_in(scope: Scope) -> Any:
     """A log with no clock counts from its upload. A row with no date is in no period."""
     of_log = When(recording__kind__in=LOG_KINDS, then="recording__time")
     found = _findings(scope).annotate(moment=Case(of_log, default="observation__time"))
@@ -110,7 +110,7 @@ def zone_blocks(scope: Scope) -> list[Block]:
 
 def _charts(scope: Scope) -> list[Block]:
     flown = list(logs_in(scope).values_list("time", "airborne_hours"))
-    found: Any = list(findings_in(scope).values_list("moment", "zone"))
+    found = list(findings_in(scope).values_list("moment", "zone"))
     days = (scope.end - scope.start).days + 1
     if days < 3 or not (flown or found):
         return []

@@ -35,7 +35,7 @@ def sections(scope: Scope) -> list[Section]:
     logs = activity.logs_in(scope).values("aircraft").annotate(**activity.USE)
     use = {row["aircraft"]: row for row in logs}
     unlogged = _unlogged(scope, fleet)
-    status = [standing.fleet_verdict(scope, fleet), standing.status_figures(fleet)]
+    status: list[Block] = [standing.fleet_verdict(scope, fleet), standing.status_figures(fleet)]
     return [
         Section("Fleet status at issue", status),
         Section("Use and findings", activity.use_blocks(scope)),
@@ -143,7 +143,7 @@ def _aircraft(
     scope: Scope, fleet: Sequence[Aircraft], use: Use, unlogged: Mapping[int, float]
 ) -> Table:
     findings = activity.findings_in(scope).values("aircraft").annotate(**activity.ZONE_COUNTS)
-    found = {row["aircraft"]: row for row in findings}
+    found: Use = {row["aircraft"]: row for row in findings}
     alerts = Counter(open_alerts().values_list("component__aircraft", flat=True))
     titles = ["Flights", "Hours airborne", "Hours not in logs", "Landings"]
     titles += [*(zone.capitalize() for zone in Zone.values), "Open alerts"]

@@ -32,7 +32,8 @@ def blocks(parts: Mapping[ComponentType, Sequence[Part]]) -> list[Block]:
         *(Column(title, 1, numeric=True) for title in ("Scale η, h", "B10, h")),
         Column("Pattern", 2),
     ]
-    rows, charts = [], []
+    rows = []
+    charts: list[Chart] = []
     for kind, group in parts.items():
         lives = [life for part in group for life in part.lives]
         if failed := sum(life.failed for life in lives):

@@ -80,9 +80,9 @@ def parts_by_type(scope: Scope) -> dict[ComponentType, list[Part]]:
 def _flights() -> dict[int, list[tuple[float, float]]]:
     found = defaultdict(list)
     rows = Observation.objects.filter(counted=True, hours__gt=0).exclude(time=None).order_by()
-    for component, time, hours in rows.values_list("component", "time", "hours").iterator(10_000):
-        assert time
-        found[component].append((time.timestamp(), hours))
+    # A dated row's order is its timestamp, and much quicker to load than its time.
+    for component, time, hours in rows.values_list("component", "order", "hours").iterator(10_000):
+        found[component].append((time, hours))
     return found
 
 
