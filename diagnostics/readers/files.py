@@ -1,21 +1,29 @@
 """Reads any file that a user uploads, by the first format that knows it."""
 
+import pkgutil
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from diagnostics.bounds import Parameter
-from diagnostics.readers import limits
-from diagnostics.readers.formats import avidyne, cmapss, dynon, garmin, jpi, plain
+from diagnostics.readers import formats, limits
+from diagnostics.readers.formats import plain
 from diagnostics.readers.request import Request
 from diagnostics.readers.results import Contents, Unreadable
 from diagnostics.readers.table import SAMPLE_ROWS, Head
 from diagnostics.readers.text import Text
 
-# Each has `read(request)`, which returns None for a file that is not its own.
-FORMATS = (garmin, dynon, avidyne, jpi, cmapss)
-
 _SHORT_HEAD_LINES = 16
+
+
+@cache
+def recorder_formats() -> list[ModuleType]:
+    found = pkgutil.iter_modules(formats.__path__, f"{formats.__name__}.")
+    modules = (import_module(each.name) for each in found)
+    return sorted((each for each in modules if each is not plain), key=lambda each: each.ORDER)
 
 
 def _nothing_remembered(shape: str) -> Mapping[str, Any]:
@@ -44,7 +52,7 @@ def read_file(
             request = Request(Head(text, lines), name, answers, remembered, parameters)
             if not request.head.rows or (lines < SAMPLE_ROWS and not request.head.reaches_data):
                 continue
-            for file_format in FORMATS:
+            for file_format in recorder_formats():
                 if contents := file_format.read(request):
                     return contents
         return plain.read(request)

@@ -52,6 +52,7 @@ class Contents:
     registration: str = ""
     airframe: str = ""
     template: str = ""  # where the format itself names one
+    simulated: bool = False  # where the file says so
 
 
 class Unreadable(ValueError):

@@ -17,6 +17,7 @@ Usage: aerovitals COMMAND, or in a checkout python3 manage.py COMMAND
 
   up [--port N] [--demo]    run the site, a worker and the schedules
   assess FILE...            assess files or folders, and keep nothing
+  simulate FOLDER           write simulated files to try it with
   adduser NAME --role ROLE  add an approved user
   token NAME                print a new API token
   resetlink NAME            print a link for setting a new password

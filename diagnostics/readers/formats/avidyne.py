@@ -11,6 +11,9 @@ from diagnostics.readers.request import Request
 from diagnostics.readers.results import Contents
 from diagnostics.readers.sessions import NO_ZONE, Timing, build_sessions
 
+TITLE = "Avidyne Entegra"
+ORDER = 30  # before JPI, whose column names it shares
+
 _NO_SENSOR = -99
 
 

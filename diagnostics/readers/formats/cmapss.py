@@ -9,6 +9,9 @@ from diagnostics.readers.request import Request
 from diagnostics.readers.results import Contents, Unreadable
 from diagnostics.readers.table import filled_width
 
+TITLE = "NASA C-MAPSS"
+ORDER = 90  # it has no header to go by
+
 # The fan inlet's temperature in °R over the simulated envelope, which marks a table as NASA's.
 _FAN_INLET = (400, 600)
 

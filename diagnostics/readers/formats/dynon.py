@@ -15,6 +15,9 @@ from diagnostics.readers.results import Contents
 from diagnostics.readers.sessions import Channel, Timing, Values, build_sessions
 from diagnostics.readers.table import Table
 
+TITLE = "Dynon SkyView"
+ORDER = 20
+
 _REGISTRATION_IN_NAME = re.compile(r"\d{4}-\d\d-\d\d-(?!DYNON)(.+?)-SN\d+-", re.I)
 _THERMOCOUPLE = re.compile(r"thermocouple (\d\d?)\b", re.I)
 _METERS = {"hobbstime": "airframe.hours", "tachtime": "engine1.hours"}

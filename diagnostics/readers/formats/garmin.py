@@ -24,6 +24,9 @@ from diagnostics.readers.results import Contents, Unreadable
 from diagnostics.readers.sessions import NO_ZONE, Channel, Timing, build_sessions
 from diagnostics.readers.table import pad
 
+TITLE = "Garmin G1000 and G3X"
+ORDER = 10  # the commonest
+
 _FIELD = re.compile(r'(\w+)="*([^"\t]*?)"*(?=\t|[,;]\s*"*\w+=|[,;]?\s*$)')
 _METER = re.compile(r"(airframe|engine)_?(\d?)_(hours|cycles)")
 
@@ -82,6 +85,7 @@ def read(request: Request) -> Contents | None:
         recorder=identity if identity.strip("0") and identity.strip("F") else "",
         registration=fields.get("aircraft_ident", ""),
         airframe=fields.get("airframe_name", ""),
+        simulated=fields.get("mode", "").upper() == "SIMULATED",
     )
 
 
@@ -115,7 +119,9 @@ def _scale_fractions(body: Body, channels: tuple[Channel, ...]) -> None:
     for channel in channels:
         if channel.unit == "percent" and 0 < np.fmax.reduce(body.numbers[channel.column]) < 2:
             body.numbers[channel.column] = body.numbers[channel.column] * np.float32(100)
-            body.quality.assumptions.append(f"{label(channel.name)} is a fraction: 0.75 is 75%.")
+            note = f"{label(channel.name)} is a fraction: 0.75 is 75%."
+            if note not in body.quality.assumptions:  # a twin has two such columns
+                body.quality.assumptions.append(note)
 
 
 def _timing(request: Request, body: Body, plan: _Plan) -> Timing:

@@ -1,7 +1,7 @@
 """A small flying school, with a few faults that develop over its last weeks."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 from itertools import cycle
 
@@ -43,20 +43,26 @@ FLEET: dict[str, tuple[str, Callable[[int], list[Fault]]]] = {
 }
 
 
-def build(manager: User) -> None:
+def simulated_logs(registration: str, flights: int = FLIGHTS) -> Iterator[tuple[str, bytes]]:
+    """The names and contents of an aircraft's latest logs, from yesterday's backwards."""
+    template, faults = FLEET[registration]
+    number = list(FLEET).index(registration)
     yesterday = (timezone.now() - timedelta(days=1)).replace(hour=9, second=0, microsecond=0)
-    for number, (registration, (template, faults)) in enumerate(FLEET.items()):
+    for left, lesson in zip(range(flights), cycle(LESSONS)):
+        start = yesterday - timedelta(days=left * DAYS_BETWEEN_FLIGHTS, hours=-number)
+        seed = number * FLIGHTS + left
+        log = simulate_log(
+            template, start, seed, faults(left), aircraft=registration, lesson=lesson
+        )
+        yield f"log_{start:%y%m%d_%H%M%S}_SIM.csv", log
+
+
+def build(manager: User) -> None:
+    for number, (registration, (template, _)) in enumerate(FLEET.items()):
         aircraft = add_aircraft(manager, registration, template, simulated=True)
         for component in aircraft.components.all():
             change_component(manager, component, serial_number=f"SIM-{1000 + component.pk}")
             if number == 0:
                 confirm_bounds(manager, bounds_of(component), "Simulated manual, revision 1")
-        logs = []
-        for left, lesson in zip(range(FLIGHTS), cycle(LESSONS)):
-            start = yesterday - timedelta(days=left * DAYS_BETWEEN_FLIGHTS, hours=-number)
-            seed = number * FLIGHTS + left
-            log = simulate_log(
-                template, start, seed, faults(left), aircraft=registration, lesson=lesson
-            )
-            logs.append((f"log_{start:%y%m%d_%H%M%S}_SIM.csv", io.BytesIO(log)))
+        logs = [(name, io.BytesIO(log)) for name, log in simulated_logs(registration)]
         start_upload(manager, logs, aircraft=aircraft, simulated=True)
