@@ -188,9 +188,9 @@ def _read_meter(user: User | None, action: Action) -> None:
     own = action.meter == OWN_METER
     if not own and action.aircraft is None:
         raise ValidationError({"meter": "It was on no aircraft then. Give the part's own total."})
-    owner = (None, action.component) if own else (action.aircraft, None)
-    figures = {"hours": action.hours, "cycles": action.cycles}
-    add_reading(user, *owner, action.meter, action.time, action=action, **figures)
+    aircraft, part = (None, action.component) if own else (action.aircraft, None)
+    figures: dict[str, Any] = {"hours": action.hours, "cycles": action.cycles}
+    add_reading(user, aircraft, part, action.meter, action.time, action=action, **figures)
 
 
 def _give_total(user: User | None, action: Action, hours: Any, cycles: Any) -> None:
@@ -212,7 +212,8 @@ def _read_meter_again(user: User | None, action: Action) -> None:
 
 def _follow(user: User | None, action: Action) -> None:
     resets.follow(user, action)
-    follow_failures(user, [action.component_id])
+    if action.kind in Action.TAKING_OFF:
+        follow_failures(user, [action.component_id])
     note_change(Component.objects.filter(pk__in=[action.component_id, action.replacement_id or 0]))
 
 

@@ -14,7 +14,8 @@ from healthapp.cases.models import Case
 from healthapp.fleet.models import Aircraft, Status
 from healthapp.health.gathering import open_alerts
 from healthapp.jobs.models import Job
-from healthapp.learning.models import Model
+from healthapp.learning.models import Model, Version
+from healthapp.maintenance.due.store import stored_items
 from healthapp.pages.components import ComponentTable, component_rows
 from healthapp.pages.shared.views import Page, paged
 from healthapp.pages.uploads.views import UploadTable, upload_rows
@@ -30,6 +31,8 @@ def _waiting_for(user: User) -> Iterator[tuple[int, str, str]]:
     yield pending.filter(assigned_to=user).count(), "Alerts assigned to you", f"{alerts}?show=mine"
     unseen = pending.filter(acknowledged_at=None)
     yield unseen.count(), "Alerts to acknowledge", f"{alerts}?show=new"
+    overdue = stored_items().filter(state="overdue").count()
+    yield overdue, "Overdue items", f"{reverse('due-list')}?state=overdue"
     asking = File.objects.filter(outcome=File.Outcome.NEEDS_INPUT).count()
     yield asking, "Files with a question", f"{uploads}?outcome=needs_input"
     if allows(user, Right.MANAGE_FLEET):
@@ -38,7 +41,8 @@ def _waiting_for(user: User) -> Iterator[tuple[int, str, str]]:
             url = reverse("aircraft-confirm", args=[first.pk])
             yield unconfirmed.count(), "Aircraft with limits to confirm", url
     if allows(user, Right.APPROVE):
-        trained = Model.objects.filter(approved=None, versions__isnull=False).distinct()
+        unused = Model.objects.filter(approved=None, retired=False)
+        trained = unused.filter(versions__state=Version.State.READY).distinct()
         yield trained.count(), "Models to approve", reverse("model-list")
         cases = Case.objects.filter(**CASE_STATES["waiting"]).exclude(mode=None)
         yield cases.count(), "Cases to confirm", reverse("case-confirm-many")

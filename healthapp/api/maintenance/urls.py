@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.urls import path
 
 from healthapp.api.maintenance import actions, due, mail
 from healthapp.api.shared.views import routes
 
-_OWN = {"get": "retrieve", "put": "update", "delete": "destroy"}
+_OWN: dict[str, Any] = {"get": "retrieve", "put": "update", "delete": "destroy"}
 
 urlpatterns = [
     *routes(

@@ -124,8 +124,8 @@ class ActionForm(forms.Form):
         relevant = Q(closed_at=None) | Q(pk__in=[*linked, *self.initial.get("alerts", [])])
         self._choose("alerts", actions.linkable_alerts(component).filter(relevant))
         cast(AlertsField, self.fields["alerts"]).preferred_units = user.preferred_units
-        done = Interval.objects.filter(pk__in=action.intervals.all() if action else [])
-        self._choose("intervals", intervals_of(component) | done)
+        done = list(action.intervals.values_list("pk", flat=True)) if action else []
+        self._choose("intervals", intervals_of(component) | Interval.objects.filter(pk__in=done))
         given = {name: name for name in action.parameters} if action else {}
         self._choose("parameters", list((given | resets.choices(component)).items()))
         usual = {"airframe", "engine1", "engine2", "own", self.initial.get("meter")}
