@@ -19,11 +19,16 @@ TOP = 10
 Finder = Callable[[str], list[str]]
 
 
+def relevant_to(query: dict[str, Any], problems: list[str]) -> list[str]:
+    return [p for p in problems if all(re.search(each, p) for each in query["all"])]
+
+
 def precision(find: Finder, problems: list[str]) -> str:
     """The share of the first ten that is relevant, or of as many as the logbook has."""
     by_style: dict[str, list[float]] = {}
     for query in QUERIES:
-        relevant = [p for p in problems if all(re.search(each, p) for each in query["all"])]
+        if not (relevant := relevant_to(query, problems)):
+            continue
         right = sum(problem in relevant for problem in find(query["text"]))
         by_style.setdefault(query["style"], []).append(right / min(TOP, len(relevant)))
     styles = ", ".join(f"{style} {np.mean(shares):.0%}" for style, shares in by_style.items())
@@ -56,6 +61,7 @@ def run() -> list[Result]:
     first = time.perf_counter() - imported
     slowest = max(best_time(partial(find, query["text"]), 1) for query in QUERIES)
     problems = list(logbook.entries.exclude(times=0).values_list("problem", flat=True))
+    answerable = sum(bool(relevant_to(query, problems)) for query in QUERIES)
     letters = tf_idf(problems, analyzer="char_wb", ngram_range=(3, 5))
     return [
         Result(f"Importing a logbook of {logbook.entry_count:,}", f"{imported - started:.1f} s"),
@@ -66,7 +72,8 @@ def run() -> list[Result]:
             met=max(first, slowest) < 0.2,
         ),
         Result(
-            f"Relevant among the first {TOP}, on {len(QUERIES)} queries set aside, model-labelled",
+            f"Relevant among the first {TOP}, model-labelled, on the {answerable} of "
+            f"{len(QUERIES)} queries set aside that have an answer",
             precision(find, problems),
             f"TF-IDF of words: {precision(tf_idf(problems), problems)}; "
             f"of letter groups: {precision(letters, problems)}",

@@ -70,7 +70,8 @@ class CaseBase:
         comparable = shared.sum(axis=1) >= FEWEST_KNOWN
         seen = shared.any(axis=0) & ~(self.is_tick & (query == -1))
         enough = comparable.any() and seen.any()
-        places, similarities = self.ranked(query, weights, comparable if enough else shared.any(1))
+        among = comparable if enough else shared.sum(axis=1) > 0
+        places, similarities = self.ranked(query, weights, among)
         candidates = self._candidates(places, similarities, weights, by_vote)
         leading = [each.mode for each in candidates[:_LEADING_MODES]]
         look_at = self._best_separator(query, leading)

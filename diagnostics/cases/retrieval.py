@@ -64,12 +64,14 @@ def _pack(flags: Mask) -> Words:
     return np.packbits(padded, axis=1).view(np.uint64).T.copy()
 
 
-@intrinsic
-def _count_bits(context: Any, word: Any) -> Any:
+def _bit_counter(context: Any, word: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])
 
     return types.int64(types.uint64), emit
+
+
+_count_bits: Any = intrinsic(_bit_counter)  # one processor instruction, which numba does not offer
 
 
 @njit(nogil=True, cache=True)

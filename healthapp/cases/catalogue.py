@@ -2,7 +2,9 @@
 
 import difflib
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from importlib.resources import files
 from typing import Any, TypeVar
 
@@ -121,6 +123,12 @@ def stored_values(given: Mapping[str, Any], had: Iterable[str] = ()) -> dict[str
     return values
 
 
+@lru_cache(maxsize=4096)
+def value_key(text: str) -> str:
+    """What the spellings of one value share. Signs stay, since “<5” is not “>5”."""
+    return unicodedata.normalize("NFKC", text).casefold().strip().removesuffix(".")
+
+
 def checked_value(feature: Feature, value: Any) -> Value:
     """Raises ValueError with what was expected."""
     if feature.form == Feature.Form.NUMBER:
@@ -128,8 +136,8 @@ def checked_value(feature: Feature, value: Any) -> Value:
         if is_number and abs(value) <= LARGEST_NUMBER:
             return float(value)
         raise ValueError(f"“{value!s:.40}” is not a number of at most {LARGEST_NUMBER:g}.")
-    allowed: Mapping[str, Value] = {each.casefold(): each for each in feature.categories} or TICKS
-    if (text := str(value).strip().casefold()) in allowed:
+    allowed: Mapping[str, Value] = {value_key(each): each for each in feature.categories} or TICKS
+    if (text := value_key(str(value))) in allowed:
         return allowed[text]
     expected = ", ".join(feature.categories) or "present, absent, unknown"
     raise ValueError(f"“{value!s:.40}” is not one of: {expected}.")
@@ -155,7 +163,7 @@ def _tidy_form(feature: Feature) -> None:
         feature.unit = unit
     names = feature.categories = feature.categories if feature.form == Feature.Form.CATEGORY else []
     if feature.form == Feature.Form.CATEGORY and not (
-        0 < len({name.casefold() for name in names}) == len(names) <= MOST_CATEGORIES
+        0 < len(set(map(value_key, names))) == len(names) <= MOST_CATEGORIES
         and all(0 < len(name) <= 100 for name in names)
     ):
         raise ValidationError(

@@ -12,6 +12,7 @@ from diagnostics.readers.numbers import is_missing, is_number
 from diagnostics.readers.results import Unreadable
 from healthapp.accounts.models import User
 from healthapp.cases import catalogue
+from healthapp.cases.catalogue import value_key
 from healthapp.cases.models import Feature, Value
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def read_features(
 
 
 def _are_ticks(cells: list[str]) -> bool:
-    return {text.casefold() for text in set(cells)} <= {"", "0", *catalogue.TICKS}
+    return set(map(value_key, cells)) <= {"", "0", *catalogue.TICKS}
 
 
 def _feature(
@@ -81,11 +82,11 @@ def _feature(
     unit = units.parse_unit(spelling) if spelling else None
     if not unit or squeeze(header) in listed:
         name, unit = header, ""
-    values = list({text.casefold(): text for text in reversed(cells) if text}.values())
+    values = list({value_key(text): text for text in reversed(cells) if text}.values())
     if feature := listed.get(squeeze(name)):
         if add_unknown and feature.categories:
-            known = {each.casefold() for each in feature.categories}
-            new = sorted(each for each in values if each.casefold() not in known)
+            known = set(map(value_key, feature.categories))
+            new = sorted(each for each in values if value_key(each) not in known)
             catalogue.change_entry(user, feature, categories=feature.categories + new)
         return feature, unit
     if not add_unknown:

@@ -20,8 +20,8 @@ from healthapp.fleet.models import ComponentType
 from healthapp.learning.models import Model, Version
 
 MESSAGES = {
-    "no_cases": "There is no confirmed case to compare with. Enter or import some, and have a "
-    "manager confirm them.",
+    "no_cases": "There is no confirmed case to compare with. Choose another component type, or "
+    "enter or import some cases and have a manager confirm them.",
     "too_little_known": f"Too little is known. Give at least {FEWEST_KNOWN} features that past "
     "cases recorded too, and at least one that you did see.",
     "nothing_close": "No confirmed case is close to this one, so no mode is offered. It may be "
@@ -77,10 +77,10 @@ def identify(features: Mapping[str, Any], component_type: ComponentType | None =
     matrix = Matrix.of(cases, given)
     if not matrix.ids or not matrix.features:
         return Diagnosis("no_cases", MESSAGES["no_cases"])
-    version = weights_in_use(component_type)
+    version, weights = _weighing(component_type, matrix.features, given)
     by_vote = bool(version and version.details["by_vote"])
     query = encode([given], matrix.features)[0]
-    found = _case_base(matrix).identify(query, _weights(matrix.features, version), by_vote)
+    found = _case_base(matrix).identify(query, weights, by_vote)
     names = FailureMode.objects.in_bulk()
     modes = [
         LikelyMode(names[each.mode], each.similarity, each.share, each.cases)
@@ -112,12 +112,12 @@ def cases_sharing(
     if not matrix.ids or sign not in keys:
         return []
     base, query = _case_base(matrix), encode([given], matrix.features)[0]
-    weights = _weights(matrix.features, weights_in_use(component_type))
+    _, weights = _weighing(component_type, matrix.features, given)
     places, similarities = base.ranked(query, weights, matrix.values[:, keys.index(sign)] == 1)
     return _near_cases(matrix, given, base.neighbours(query, places[:count], similarities[:count]))
 
 
-def weights_in_use(component_type: ComponentType | None) -> Version | None:
+def _approved(component_type: ComponentType | None) -> Version | None:
     """The newest approved version for this type, or else for every type."""
     models = Model.objects.filter(kind=KIND.name, approved__isnull=False).order_by("-approved")
     models = models.select_related("approved__model")
@@ -132,17 +132,20 @@ def _case_base(matrix: Matrix) -> CaseBase:
     return CaseBase(matrix.values, counts, is_tick, matrix.modes)
 
 
-def _weights(features: list[Feature], version: Version | None) -> Floats:
-    """A feature that the version never saw gets the middle weight."""
-    if version is None:
-        return np.ones(len(features))
-    # An id outlasts a change of name, but means nothing in another installation.
-    theirs, ours = (
-        ("key", "key") if version.origin == Version.Origin.IMPORTED else ("feature", "pk")
-    )
-    learned = {each[theirs]: each["weight"] for each in version.details["weights"]}
-    usual = float(np.median(list(learned.values())))
-    return np.array([learned.get(getattr(feature, ours), usual) for feature in features])
+def _weighing(
+    component_type: ComponentType | None, features: list[Feature], given: Mapping[str, Value]
+) -> tuple[Version | None, Floats]:
+    """The approved version, if it knows most of what is given, and each feature's weight."""
+    if version := _approved(component_type):
+        # An id outlasts a change of name, but means nothing in another installation.
+        imported = version.origin == Version.Origin.IMPORTED
+        theirs, ours = ("key", "key") if imported else ("feature", "pk")
+        learned = {each[theirs]: each["weight"] for each in version.details["weights"]}
+        names = {str(feature.pk): getattr(feature, ours) for feature in features}
+        if 2 * sum(names.get(pk) in learned for pk in given) >= len(given):
+            usual = float(np.median(list(learned.values())))
+            return version, np.array([learned.get(name, usual) for name in names.values()])
+    return None, np.ones(len(features))
 
 
 def _verdict(modes: list[LikelyMode]) -> str:
@@ -150,6 +153,8 @@ def _verdict(modes: list[LikelyMode]) -> str:
     message = f"Most like: {first.mode}."
     if others and (others[0].similarity == first.similarity or (others[0].share or 0) > 0.25):
         message = f"Most like: {first.mode}, but {others[0].mode} fits nearly as well."
+    if first.share is not None and first.share < 0.5:
+        message = f"No mode stands out yet. {first.mode} leads, with under half of the vote."
     if first.cases == 1:
         message += f" “{first.mode}” has only one confirmed case, so take this as a hint."
     return message

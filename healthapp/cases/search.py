@@ -10,10 +10,11 @@ from django.db.models import Sum
 
 from diagnostics.cases import words
 from healthapp.cases.models import Case, FailureMode, Feature, IndexedWord, Logbook, LogEntry
+from healthapp.jobs.queue import enqueue
 
 SOURCES = {"cases": "Cases", "logbooks": "Logbooks"}
 LONGEST_QUERY = 500
-_BATCH = 500
+AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -57,22 +58,24 @@ def search(text: str, source: str = "", every_word: bool = False) -> Hits:
 
 def index_logbook(logbook: Logbook, entries: Iterable[LogEntry]) -> None:
     records = ((each.pk, each.problem, each.action) for each in entries)
-    IndexedWord.objects.bulk_create(_rows(records, logbook=logbook), _BATCH)
+    IndexedWord.objects.bulk_create(_rows(records, logbook=logbook), AT_ONCE)
 
 
 def index_cases(cases: Sequence[Case]) -> None:
-    """A case's number in the index is negative, to tell it from a logbook entry's."""
+    """Many are left to a job, since on SQLite a long transaction holds up every other writer."""
+    if len(cases) > AT_ONCE:
+        enqueue("index_cases", ids=[case.pk for case in cases])
+        return
     features = {str(pk): name for pk, name in Feature.objects.values_list("pk", "name")}
-    modes = dict(FailureMode.objects.values_list("pk", "name"))
-    for start in range(0, len(cases), _BATCH):
-        some, rows = cases[start : start + _BATCH], []
-        for case in (each for each in some if not each.retired):
-            seen = [features[pk] for pk, value in case.features.items() if value is True]
-            problem = f"{modes.get(case.mode_id or 0, '')} {case.description}"
-            rest = " ".join([case.cause, case.remedy, *seen])
-            rows += _rows([(-case.pk, problem, rest)], case_id=case.pk)
-        IndexedWord.objects.filter(case__in=some).delete()
-        IndexedWord.objects.bulk_create(rows, _BATCH)
+    modes, rows = dict(FailureMode.objects.values_list("pk", "name")), []
+    for case in (each for each in cases if not each.retired):
+        seen = [features[pk] for pk, value in case.features.items() if value is True]
+        problem = f"{modes.get(case.mode_id or 0, '')} {case.description}"
+        rest = " ".join([case.cause, case.remedy, *seen])
+        # The sign tells a case from a logbook entry.
+        rows += _rows([(-case.pk, problem, rest)], case_id=case.pk)
+    IndexedWord.objects.filter(case__in=cases).delete()
+    IndexedWord.objects.bulk_create(rows, AT_ONCE)
 
 
 def _rows(records: Iterable[tuple[int, str, str]], **owner: Any) -> list[IndexedWord]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from django.core.exceptions import ValidationError
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from diagnostics.readers.table import Records
 
 Row = TypeVar("Row")
+
+_STRAYS = str.maketrans({"\0": None, "\xa0": " "})  # PostgreSQL cannot store the first
 
 
 def refusal(message: str | list[str]) -> ValidationError:
@@ -36,7 +39,8 @@ def read(name: str, content: bytes, most_rows: int) -> "Records":
         raise refusal("The file has column names, but no rows.")
     if len(records.rows) > most_rows:
         raise refusal(f"The file is over the limit of {most_rows:,} rows. Split it in parts.")
-    return records
+    rows = [[cell.translate(_STRAYS) for cell in row] for row in records.rows]
+    return replace(records, header=[cell.translate(_STRAYS) for cell in records.header], rows=rows)
 
 
 def not_among(new: Iterable[Row], old: Iterable[Row], key: Callable[[Row], Hashable]) -> list[Row]:

@@ -61,9 +61,8 @@ def enter_case_from(
             listed[key] = catalogue.add_entry(user, Feature, categories=draft.categories, **about)
         feature = listed[key]
         if _fits(feature, draft):
-            if feature.categories and str(value).casefold() not in map(
-                str.casefold, feature.categories
-            ):
+            known = map(catalogue.value_key, feature.categories)
+            if feature.categories and catalogue.value_key(str(value)) not in known:
                 catalogue.change_entry(user, feature, categories=[*feature.categories, value])
             observed[feature.name] = value
     fields = {"description": description_of(alert), **fields, "component": alert.component}

@@ -8,9 +8,11 @@ import pytest
 from sklearn.base import clone
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from diagnostics import ERRuleClassifier, RuleSetClassifier
+from diagnostics import CaseBasedClassifier, ERRuleClassifier, RuleSetClassifier
 
 ESTIMATORS = [RuleSetClassifier(), ERRuleClassifier(population=6, generations=2, random_state=0)]
+# They take numbers only, so of the tests here they share scikit-learn's checks.
+CASE_BASED = [CaseBasedClassifier(), CaseBasedClassifier(None, "ga", population=6, generations=2)]
 X = [[number, "rough" if number % 2 else "smooth"] for number in range(40)]
 Y = ["worn" if number > 20 and number % 2 else "sound" for number in range(40)]
 
@@ -21,7 +23,7 @@ def model(request):
 
 
 @pytest.mark.filterwarnings("ignore:Constant or empty")
-@parametrize_with_checks(ESTIMATORS)
+@parametrize_with_checks(ESTIMATORS + CASE_BASED)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 

@@ -157,7 +157,7 @@ class CaseCreate(CasePage):
 
     @cached_property
     def alert(self) -> Alert | None:
-        return self._named("alert", Alert)  # type: ignore[no-any-return]
+        return self._named("alert", Alert)
 
     @cached_property
     def component(self) -> Component | None:  # type: ignore[override]
@@ -190,7 +190,7 @@ class CaseEdit(CasePage):
 
     @cached_property
     def component(self) -> Component | None:  # type: ignore[override]
-        return self.object.component  # type: ignore[no-any-return]
+        return self.object.component
 
     def get_initial(self) -> dict[str, Any]:
         names = ("component_type", "description", "mode", "cause", "remedy")

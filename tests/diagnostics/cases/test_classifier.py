@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from diagnostics import CaseBasedClassifier
 from diagnostics.cases import genetic, gradient
@@ -31,13 +30,6 @@ def mixed_cases(count, ticks, numbers, seed=0):
     cases = np.hstack([rng.choice([-1.0, 1.0], (count, ticks)), rng.normal(size=(count, numbers))])
     cases[rng.random(cases.shape) < 0.2] = np.nan
     return cases, rng.integers(3, size=count)
-
-
-@parametrize_with_checks(
-    [CaseBasedClassifier(), CaseBasedClassifier(optimizer="ga", population=6, generations=2)]
-)
-def test_scikit_learn_checks(estimator, check):
-    check(estimator)
 
 
 def test_similarity_is_the_papers():

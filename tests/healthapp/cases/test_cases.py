@@ -152,6 +152,7 @@ def test_weights_are_trained_approved_and_used(manager, run_jobs, choices):
     assert (found.modes[0].share is None) == bool(choices)
     catalogue.change_entry(None, Feature.objects.get(name="Beach marks"), name="Tide marks")
     assert identify({"Tide marks": True, "Necking": False, "Alloy": "a"}).modes == found.modes
+    assert identify({"Galling": True, "Scoring": True, "Necking": False}).version is None
     copy = exchange.import_version(None, io.BytesIO(exchange.export_version(version)), None)
     run_jobs()
     copy.refresh_from_db()

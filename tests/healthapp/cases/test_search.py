@@ -4,6 +4,8 @@ from django.core.exceptions import ValidationError
 from healthapp.cases import cases, catalogue
 from healthapp.cases.logbooks import import_logbook, withdraw_logbook
 from healthapp.cases.search import search
+from healthapp.cases.spreadsheet import import_cases
+from tests.fixtures.cases import CASE_SHEET
 
 LOG = """WO,Discrepancy,Corrective action
 1,L/H MAG INOP,R&R MAG
@@ -61,6 +63,14 @@ def test_the_index_follows_every_change(case_base, logbook):
     assert not search("starter")
     withdraw_logbook(None, logbook)
     assert not search("magneto")
+
+
+def test_many_cases_are_indexed_by_a_job(run_jobs, monkeypatch):
+    monkeypatch.setattr("healthapp.cases.search.AT_ONCE", 3)
+    import_cases(None, "cases.csv", CASE_SHEET.encode())
+    assert not search("fatigue overload")
+    run_jobs()
+    assert len(search("fatigue overload")) == 4
 
 
 def test_a_longer_export_adds_only_its_new_entries(logbook):

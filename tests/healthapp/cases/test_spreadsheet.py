@@ -9,7 +9,7 @@ from healthapp.cases.spreadsheet import import_cases
 SHEET = """Class;Description;Necking;Crack length (in);Alloy
 Corrosion;=1+1;Y;0,5;steel
 corrosion;;no;;Brass
-Rot;Soft;?;2;STEEL
+Rot;Soft\0;?;2;STEEL.
 """
 
 
@@ -29,6 +29,7 @@ def test_ticks_numbers_and_categories_come_back_from_an_export(analyst, extensio
         {"Necking": False, "Alloy": "Brass"},
         {"Crack length": 2, "Alloy": "steel"},
     ]
+    assert Case.objects.first().description == "Soft"
     assert "only one case: Rot" in done.notes[0]
     exported = analyst.api.get(f"/api/v1/cases/export/?as={extension}").getvalue()
     again = import_cases(None, f"cases.{extension}", exported)
