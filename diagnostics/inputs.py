@@ -73,7 +73,7 @@ def read_training(
         for i, name in enumerate(names)
     ]
     values = _encode(cells, unranged)
-    lows, highs = (np.nan_to_num(end.reduce(values)).tolist() for end in (np.fmin, np.fmax))
+    lows, highs = known_range(values).tolist()
     columns = [
         Column(column.name, column.categories, low, high)
         for column, low, high in zip(unranged, lows, highs, strict=True)
@@ -87,6 +87,11 @@ def read_rows(estimator: Any, X: ArrayLike) -> Floats:
     check_is_fitted(estimator)
     cells = validate_data(estimator, _as_table(X), reset=False, dtype=None, ensure_all_finite=False)
     return _encode(cells, estimator.columns_)
+
+
+def known_range(values: Floats) -> Floats:
+    """(2, columns): the lowest and highest of each column, or 0 where none is known."""
+    return np.nan_to_num([end.reduce(values, initial=np.nan) for end in (np.fmin, np.fmax)])
 
 
 def beyond_range(values: Floats, low: Floats, high: Floats) -> Floats:
@@ -103,11 +108,6 @@ def strangeness(values: Floats, columns: Sequence[Column]) -> Floats:
         if column.categories:
             strange[:, index] = values[:, index] < 0
     return strange
-
-
-def spread_unassigned(beliefs: Floats, unassigned: Floats) -> Floats:
-    """Probabilities: the belief that is not assigned goes evenly to every class."""
-    return beliefs + unassigned[:, None] / beliefs.shape[1]
 
 
 def is_unknown(cell: object) -> bool:

@@ -6,25 +6,17 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
 
 from diagnostics.evidence.initial import MOST_REFERENTIAL, by_place, initial_tables
 from diagnostics.evidence.tables import Tables, infer, supports
 from diagnostics.evidence.tuning import OBJECTIVES, OPTIMISERS, Trial, Tuning, recommend, tune
-from diagnostics.inputs import (
-    Column,
-    Floats,
-    read_rows,
-    read_training,
-    spread_unassigned,
-    strangeness,
-)
+from diagnostics.inputs import Floats, read_rows, read_training, strangeness
 from diagnostics.progress import Progress, stage
+from diagnostics.table_classifier import TableClassifier
 from diagnostics.threads import spread
 
 
-class ERRuleClassifier(ClassifierMixin, BaseEstimator):
+class ERRuleClassifier(TableClassifier):
     """Each attribute gives a piece of evidence from a table, and the ER rule combines them.
 
     After "ER rule classifier with an optimization operator recommendation". X is (rows,
@@ -66,11 +58,6 @@ class ERRuleClassifier(ClassifierMixin, BaseEstimator):
         self.generations = generations
         self.categorical = categorical
         self.random_state = random_state
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
 
     def fit(
         self,
@@ -176,9 +163,6 @@ class ERRuleClassifier(ClassifierMixin, BaseEstimator):
         beliefs = self._combined(values) * (trusted * (1 - strange.max(axis=1) / 2))[:, None]
         return beliefs, (1 - beliefs.sum(axis=1)).clip(min=0)
 
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        return spread_unassigned(*self.predict_beliefs(X))
-
     def evidence_shares(self, X: ArrayLike) -> Floats:
         """Each attribute's share of the evidence, (rows, attributes).
 
@@ -192,10 +176,7 @@ class ERRuleClassifier(ClassifierMixin, BaseEstimator):
         return terms / np.abs(terms).sum(axis=1, keepdims=True).clip(min=1e-12)
 
     def to_json(self) -> dict[str, Any]:
-        """All that `from_json` needs to predict."""
-        return {
-            "columns": [asdict(column) for column in self.columns_],
-            "classes": self.classes_.tolist(),
+        return super().to_json() | {
             "tables": {name: array.tolist() for name, array in self.tables_._asdict().items()},
             "optimizer": self.optimizer_,
             "trials": [asdict(trial) for trial in self.trials_],
@@ -204,10 +185,7 @@ class ERRuleClassifier(ClassifierMixin, BaseEstimator):
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        model = cls()
-        model.columns_ = [Column.from_json(column) for column in data["columns"]]
-        model.n_features_in_ = len(model.columns_)
-        model.classes_ = np.array(data["classes"])
+        model = super().from_json(data)
         model.tables_ = Tables.from_json(data["tables"], len(model.columns_), len(model.classes_))
         model.optimizer_, model.reliability_method_ = data["optimizer"], data["reliability_method"]
         model.trials_ = [Trial(**trial) for trial in data["trials"]]

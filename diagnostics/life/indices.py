@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 
-from diagnostics.inputs import Floats, beyond_range
+from diagnostics.inputs import Floats, beyond_range, known_range
 from diagnostics.life.curves import fill_gaps, smooth_curve, trace
 
 _MOST_REGIMES = 10
@@ -50,7 +50,7 @@ class HealthIndices:
     def fit(cls, conditions: list[Floats], channels: list[Floats], seed: int) -> Self:
         """Takes the two kinds of column of each history."""
         all_conditions, values = np.vstack(conditions), np.vstack(channels)
-        condition_range = _range(all_conditions)
+        condition_range = known_range(all_conditions)
         scaled = _scale(all_conditions, condition_range)
         regimes = _find_regimes(scaled, values, seed)
         regime, design = _place(scaled, regimes)
@@ -66,7 +66,9 @@ class HealthIndices:
         fits = [_regress(design_and_trends[rows], values[rows]) for rows in groups]
         effects, noise = map(np.array, zip(*fits, strict=True))
         expected, loadings = np.split(effects, [design.shape[1]], axis=1)
-        ranges = [_range(values[r] - design[r] @ e) for r, e in zip(groups, expected, strict=True)]
+        ranges = [
+            known_range(values[r] - design[r] @ e) for r, e in zip(groups, expected, strict=True)
+        ]
         return cls(
             condition_range,
             regimes,
@@ -128,7 +130,7 @@ def unnamed_condition(values: Floats) -> list[int]:
 
     Left among the channels, such an operating condition would drown the wear.
     """
-    scaled = fill_gaps(_scale(values, _range(values)))
+    scaled = fill_gaps(_scale(values, known_range(values)))
     spread = scaled.var(axis=0)
     varying, found = np.flatnonzero(spread > 0), []
     for column in varying.tolist() if len(varying) > 1 else []:
@@ -141,10 +143,6 @@ def unnamed_condition(values: Floats) -> list[int]:
                 # Of those that do about as well, the one with the least scatter of its own.
                 found.append((round(others, 2), left[column], column))
     return [min(found)[2]] if found else []
-
-
-def _range(values: Floats) -> Floats:
-    return np.nan_to_num([end.reduce(values, initial=np.nan) for end in (np.fmin, np.fmax)])
 
 
 def _scale(conditions: Floats, condition_range: Floats) -> Floats:

@@ -8,29 +8,20 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
 
-from diagnostics.inputs import (
-    Column,
-    Floats,
-    Training,
-    read_rows,
-    read_training,
-    spread_unassigned,
-    strangeness,
-)
+from diagnostics.inputs import Floats, Training, read_rows, read_training, strangeness
 from diagnostics.progress import Progress, stage
 from diagnostics.rules.covering import Bins, Draft, cover_class
 from diagnostics.rules.polishing import polish
 from diagnostics.rules.rule import Condition, Rule, Score, cover, deciders, encode, score_rules
+from diagnostics.table_classifier import TableClassifier
 
 # A condition must put right this many rows, times the root of the size of its class: luck grows
 # with the root. A threshold is chosen as well as its column, and so costs twice as much.
 _PRICE = 0.1
 
 
-class RuleSetClassifier(ClassifierMixin, BaseEstimator):
+class RuleSetClassifier(TableClassifier):
     """An ordered list of IF-THEN rules, learned by sequential covering.
 
     After Pagalla and Prathap Kumar, "Assessment of component structural health by rule based
@@ -60,11 +51,6 @@ class RuleSetClassifier(ClassifierMixin, BaseEstimator):
         self.max_conditions = max_conditions
         self.categorical = categorical
         self.random_state = random_state
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
 
     def fit(
         self,
@@ -185,9 +171,6 @@ class RuleSetClassifier(ClassifierMixin, BaseEstimator):
         beliefs = self._rule_beliefs()[first] * support[:, None]
         return beliefs, 1 - support
 
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        return spread_unassigned(*self.predict_beliefs(X))
-
     def _conclusions(self) -> NDArray[np.intp]:
         classes = self.classes_.tolist()
         return np.array([classes.index(rule.conclusion) for rule in self.rules_])
@@ -203,19 +186,11 @@ class RuleSetClassifier(ClassifierMixin, BaseEstimator):
         )
 
     def to_json(self) -> dict[str, Any]:
-        """All that `from_json` needs to predict."""
-        return {
-            "columns": [asdict(column) for column in self.columns_],
-            "classes": self.classes_.tolist(),
-            "rules": [asdict(rule) for rule in self.rules_],
-        }
+        return super().to_json() | {"rules": [asdict(rule) for rule in self.rules_]}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        model = cls()
-        model.columns_ = [Column.from_json(column) for column in data["columns"]]
-        model.n_features_in_ = len(model.columns_)
-        model.classes_ = np.array(data["classes"])
+        model = super().from_json(data)
         model.rules_ = [Rule.from_json(rule) for rule in data["rules"]]
         model._check(model.rules_)
         return model

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags, check_random_state, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -82,12 +82,15 @@ class TriTrainingClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, labels = np.unique(given, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError(
-                f"The labelled rows hold {len(self.classes_)} class, and two or more are needed."
+                f"The labelled rows hold {len(self.classes_)} class, and two or more are needed. "
+                "Label some rows of another."
             )
         present = np.ma.masked_invalid(rows)
         self.mean_ = present.mean(axis=0).filled(0)
         deviation = present.std(axis=0).filled(0)
         self.scale_ = np.where(deviation > 1e-12 * np.abs(self.mean_), deviation, np.inf)
+        if self.estimator is not None and get_tags(self.estimator).input_tags.positive_only:
+            self.mean_[:] = 0  # it takes counts, which must not turn negative
         rows = self._standardised(rows)
 
         random = check_random_state(self.random_state)

@@ -48,8 +48,8 @@ def diagnose_bearing(
 ) -> Diagnosis:
     """Envelope analysis of one channel, taken at a steady speed.
 
-    `orders` maps `inner_race`, `outer_race` and, if known, `rolling_element` (twice the spin) and
-    `cage` to multiples of the shaft speed. Raises ValueError for a signal that cannot be used.
+    `orders` holds fault frequencies per turn of the shaft: `inner_race` and `outer_race`, with
+    `rolling_element` (twice the spin) and `cage` optional. An unusable signal is a ValueError.
     """
     values = usable_signal(signal)
     sample_rate, shaft = positive(sample_rate, "sample rate"), positive(rpm, "shaft speed") / 60

@@ -41,7 +41,7 @@ def fault_orders(
 
 def checked_orders(orders: Mapping[str, float | None]) -> dict[str, float]:
     """The orders that are known. Both races must be."""
-    if unknown := sorted(set(orders) - set(FAULTS)):
+    if unknown := sorted(set(orders.keys()) - set(FAULTS)):
         raise ValueError(f"There is no fault '{unknown[0]}'. Use {', '.join(FAULTS)}.")
     known = {
         fault: float(order)

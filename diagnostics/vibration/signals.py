@@ -11,6 +11,8 @@ CLIPPED_SHARE = 0.005
 def as_signal(signal: ArrayLike, fewest: int) -> NDArray[np.float64]:
     """One channel of finite numbers, or a ValueError that says what is wrong with it."""
     values = np.asarray(signal)
+    if values.dtype.kind == "O":  # such as a list with None in it
+        values = np.array([np.nan if each is None else each for each in values.ravel()])
     if values.dtype.kind not in "iuf":
         raise ValueError("The signal must hold real numbers.")
     if values.squeeze().ndim > 1:
@@ -53,13 +55,14 @@ def _share_on_rail(values: NDArray[np.float64]) -> float:
     return count / len(values)
 
 
-def positive(value: float | None, what: str) -> float:
-    """A rate, a speed or an order."""
+def positive(value: ArrayLike | None, what: str) -> float:
+    """A rate, a speed or an order. SciPy reads one from a .mat file as an array of one number."""
     if value is None:
         raise ValueError(f"The {what} is missing.")
-    if not 0 < value < np.inf:
-        raise ValueError(f"The {what} must be a number above 0, not {value}.")
-    return float(value)
+    number = np.ravel(value)
+    if number.size != 1 or number.dtype.kind in "US" or not 0 < number[0] < np.inf:
+        raise ValueError(f"The {what} must be a number above 0, not {value!r}.")
+    return float(number[0])
 
 
 def kurtosis(values: NDArray[np.float64]) -> float:

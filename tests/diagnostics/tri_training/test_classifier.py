@@ -3,6 +3,7 @@ import pytest
 from scipy.stats import norm
 from sklearn.datasets import make_blobs
 from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
@@ -31,6 +32,11 @@ def test_cut_edge_confidence_follows_its_definition():
     )
     z = (0.25 - 0.75 * 1.75) / np.sqrt(0.25 * 0.75 * (1 + 0.25 + 0.0625))
     assert confidence == pytest.approx([1 - norm.cdf(z)])
+
+
+def test_takes_a_learner_that_wants_counts():
+    counts = np.random.default_rng(0).poisson(1 + 6 * np.eye(3)[TRUTH])
+    assert fit(rows=counts, estimator=MultinomialNB()).score(counts, TRUTH) > 0.9
 
 
 def test_noise_bound_follows_zhou_and_li():

@@ -116,7 +116,9 @@ def test_too_little_data_is_unclear_and_never_healthy(length, rpm):
         ({"signal": np.r_[NOISE, np.inf]}, "not finite"),
         ({"signal": ["a"] * 999}, "real numbers"),
         ({"sample_rate": None}, "sample rate is missing"),
+        ({"signal": [*NOISE, None]}, "not finite"),
         ({"rpm": 0}, "shaft speed must be"),
+        ({"rpm": "fast"}, "shaft speed must be"),
         ({"orders": {"inner_race": 5.4}}, "outer race is missing"),
         ({"orders": ORDERS_6205 | {"ball": 2}}, "no fault 'ball'"),
     ],
@@ -125,6 +127,12 @@ def test_refusals(changes, cause):
     usual = {"signal": NOISE, "sample_rate": RATE, "rpm": RPM, "orders": ORDERS_6205}
     with pytest.raises(ValueError, match=cause):
         diagnose_bearing(**usual | changes)
+
+
+def test_takes_the_arrays_that_a_mat_file_gives():
+    signal = knocks(ORDERS_6205["outer_race"] * RPM / 60)[:, None]
+    rate, rpm = np.array([[RATE]], np.uint16), np.array([[RPM]], np.uint16)
+    assert diagnose_bearing(signal, rate, rpm, ORDERS_6205).fault == "outer_race"
 
 
 def test_coarse_steps_are_not_clipping():
