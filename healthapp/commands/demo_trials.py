@@ -5,8 +5,6 @@ from django.db.models import QuerySet
 from healthapp.accounts.models import User
 from healthapp.fleet.components import change_component
 from healthapp.fleet.models import Component
-from healthapp.health import alerts, gathering
-from healthapp.health.models import Alert
 from healthapp.jobs.running import run_pending
 from healthapp.learning import approvals, versions
 from healthapp.learning.models import Model
@@ -20,7 +18,5 @@ def learn(manager: User, model: Model) -> None:
 
 def put_away(manager: User, tested: QuerySet[Component]) -> None:
     """Their rows stay for training, and they no longer ask for anyone's attention."""
-    for alert in gathering.open_alerts().filter(component__in=tested):
-        alerts.close(manager, alert, Alert.Outcome.ALREADY_REPAIRED, "The trial is over.")
     for component in tested:
         change_component(manager, component, retired=True)

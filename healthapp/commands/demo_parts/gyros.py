@@ -8,14 +8,12 @@ from django.utils import timezone
 
 from diagnostics.simulation.gyro import COLUMNS, GRADES, simulate_gyro
 from healthapp.accounts.models import User
+from healthapp.commands.demo_trials import put_away
 from healthapp.fleet.bounds import set_bound
 from healthapp.fleet.component_types import add_type, allocate
-from healthapp.fleet.components import add_component, change_component
+from healthapp.fleet.components import add_component
 from healthapp.fleet.models import ComponentType
 from healthapp.fleet.parameters import add_parameter
-from healthapp.health.alerts import close_many
-from healthapp.health.gathering import open_alerts
-from healthapp.health.models import Alert
 from healthapp.jobs.running import run_pending
 from healthapp.learning import approvals, definitions, versions
 from healthapp.recordings.uploads import start_upload
@@ -65,10 +63,7 @@ def build(manager: User) -> None:
         versions.train(manager, classifier),
     ]
     run_pending()
-    worn_on_purpose = open_alerts().filter(component__component_type=gyro)
-    close_many(manager, list(worn_on_purpose), Alert.Outcome.ALREADY_REPAIRED, "A bench test.")
-    for component in gyro.components.all():
-        change_component(manager, component, retired=True)
+    put_away(manager, gyro.components.all())
     for version in trained:
         approvals.approve(manager, version)
     for number, wear in enumerate(IN_SERVICE, 101):

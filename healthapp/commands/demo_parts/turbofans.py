@@ -4,7 +4,7 @@ import io
 
 from diagnostics.simulation.turbofans import cmapss_text, simulate_turbofans
 from healthapp.accounts.models import User
-from healthapp.commands.demo_trials import learn, put_away
+from healthapp.commands.demo_trials import learn
 from healthapp.fleet.models import Component
 from healthapp.jobs.running import run_pending
 from healthapp.learning import definitions, failures
@@ -12,23 +12,19 @@ from healthapp.recordings.uploads import start_upload
 
 ORDER = 20
 
-TEST_CELL, IN_SERVICE = "Test cell", "In service"
+TEST_CELL, IN_SERVICE = "Test cell", "Line engines"
 _SENSORS = ["t24", "t30", "t50", "p30", "nc", "ps30", "phi", "bpr", "w31"]
 _CYCLES_LEFT = (9, 24, 52, 75, 110, 121)
 
 
 def build(manager: User) -> None:
-    _upload(manager, TEST_CELL, cmapss_text(simulate_turbofans(14, seed=1)))
-    tested = Component.objects.filter(batch=TEST_CELL)
-    engine_type = tested[0].component_type
+    _upload(manager, TEST_CELL, cmapss_text(simulate_turbofans(10, seed=1)))
+    engine_type = Component.objects.filter(batch=TEST_CELL)[0].component_type
     failures.mark_run_to_failure(manager, engine_type, TEST_CELL)
-    for question, kind in (
-        ("How much life is left?", "life"),
-        ("Is the engine close to failure?", "er_rule"),
-    ):
-        rows = {"parameters": _SENSORS, "label_source": "failures", "batch": TEST_CELL}
-        learn(manager, definitions.define(manager, engine_type, question, kind, **rows))
-    put_away(manager, tested)
+    rows = {"parameters": _SENSORS, "label_source": "failures", "batch": TEST_CELL}
+    learn(
+        manager, definitions.define(manager, engine_type, "How much life is left?", "life", **rows)
+    )
     fleet = zip(simulate_turbofans(len(_CYCLES_LEFT), seed=2), _CYCLES_LEFT, strict=True)
     _upload(manager, IN_SERVICE, cmapss_text([history[:-left] for history, left in fleet]))
 
