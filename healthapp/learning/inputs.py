@@ -13,6 +13,7 @@ from healthapp.recordings.models import Observation
 from healthapp.recordings.values import describe_values
 
 _SAMPLE = 100
+_LABELS_SHOWN = 12
 
 
 def describe(names: Iterable[str]) -> list[Input]:
@@ -39,6 +40,14 @@ def available(component_type: ComponentType) -> list[Input]:
         replace(each, categories=each.categories or tuple(sorted(seen[each.name])))
         for each in describe(seen)
     ]
+
+
+def recent_labels(component_type: ComponentType) -> list[str]:
+    """Those that its newest components' observations have, other than the mark of a failure."""
+    newest = list(component_type.components.order_by("-id").values_list("id", flat=True)[:_SAMPLE])
+    rows = Observation.objects.filter(component__in=newest, counted=True)
+    labelled = rows.exclude(label__in=["", Observation.FAILED]).order_by("label")
+    return list(labelled.values_list("label", flat=True).distinct()[:_LABELS_SHOWN])
 
 
 def recent_values(component_type: ComponentType) -> list[Mapping[str, Any]]:

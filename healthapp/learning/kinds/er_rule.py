@@ -24,7 +24,7 @@ OPTIMISERS = {
     "soa": "Seeker optimisation (SOA)",
     "none": "None: the tables as counted",
 }
-_SHARES_SHOWN = 6
+_SHARES_SHOWN = 4
 _LEAST_SHARE = 0.005
 
 
@@ -185,7 +185,7 @@ def _side(opening: str, shares: Floats, values: Floats, inputs: list[Input]) -> 
         for place in places[:_SHARES_SHOWN]
     ]
     if others := places[_SHARES_SHOWN:]:
-        said.append(f"{len(others)} more {shares[others].sum():.0%}")
+        said.append(f"{shares[others].sum():.0%} from {len(others)} more")
     return [f"{opening}: {'; '.join(said)}."] if said else []
 
 

@@ -183,7 +183,8 @@ def _reasons(change: Floats, in_noise: Floats, support: float, inputs: list[Inpu
     sizes, moves = np.nan_to_num(np.abs(in_noise)), []
     for place in np.argsort(-sizes)[:_MOVES_SHOWN]:
         if sizes[place] >= _LEAST_MOVE:
-            amount = units.quantity(abs(change[place]), units.difference_unit(inputs[place].unit))
+            unit = units.difference_unit(inputs[place].unit)
+            amount = units.quantity(abs(change[place]), unit, digits=2)
             moves.append(f"{inputs[place].label} {'up' if change[place] > 0 else 'down'} {amount}")
     doubt = "Recent rows are incomplete, or unlike those that the model learned from"
     if support <= LEAST_BELIEF:

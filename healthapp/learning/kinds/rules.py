@@ -23,6 +23,7 @@ MOST_RULES = 200
 MOST_CONDITIONS = 12
 DIGITS = 6
 OPERATORS = {"<=": "≤", ">": ">", "=": "is", "!=": "is not"}
+_SAY_NOTHING_ALONE = ("yes", "no", "true", "false", "0", "1")
 
 
 class Settings(forms.Form):
@@ -125,7 +126,10 @@ def conclusion(version: Version, grade: str) -> str:
     """A good grade is never worded as a release."""
     if grade not in version.attention:
         return "no rule calls for maintenance"
-    return f"maintenance is called for ({version.label_column or 'label'} = {grade})"
+    called = "maintenance is called for"
+    if version.label_column:
+        return f"{called} ({version.label_column} = {grade})"
+    return called if grade.casefold() in _SAY_NOTHING_ALONE else f"{called} ({grade})"
 
 
 def say_condition(condition: dict[str, Any], inputs: list[Input]) -> str:

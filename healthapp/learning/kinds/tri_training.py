@@ -1,13 +1,14 @@
 """Learning from a few labelled rows and many unlabelled ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from django import forms
 
 from diagnostics.progress import Progress, stage
-from healthapp.learning.data import Answers, Data, Mask
+from healthapp.learning.data import Answers, Data, Floats
+from healthapp.learning.holdout import folds
 from healthapp.learning.kind import Kind, State
 from healthapp.learning.models import Version
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 FOLDS = 3
 MOST_UNLABELLED = 10_000
+_INPUTS_TOLD = 3
 ALONE, TAUGHT = "labelled_only", "tri_training"
 
 
@@ -75,7 +77,7 @@ class TriTraining(Kind):
         spare = np.random.default_rng(version.seed).permutation(unlabelled)[MOST_UNLABELLED:]
         data = data.take(np.delete(np.arange(len(data)), spare))
         trial = {"rows": 0, ALONE: 0, TAUGHT: 0}
-        for number, tested in enumerate(_folds(data) if len(unlabelled) else []):
+        for number, tested in enumerate(folds(data, FOLDS) if len(unlabelled) else []):
             step = stage(progress, number / (FOLDS + 1), (number + 1) / (FOLDS + 1))
             rows = data.take(tested & (data.labels != ""))
             trial["rows"] += len(rows)
@@ -102,12 +104,19 @@ class TriTraining(Kind):
         return Answers(classifier.classes_.tolist(), classifier.predict_proba(table_of(data)))
 
     def explain(self, fitted: Fitted, data: Data) -> list[list[str]]:
-        return [
-            [f"It is a close call: the learners said {', '.join(sorted(votes))}."]
-            if len(set(votes)) > 1
-            else []
-            for votes in votes_on(fitted, data)
-        ]
+        rows = zip(data.values, _leaned_on(fitted, data), votes_on(fitted, data), strict=True)
+        explained = []
+        for values, weights, votes in rows:
+            readings = [
+                f"{data.inputs[place].label} ({data.inputs[place].say(values[place])})"
+                for place in np.argsort(-weights, kind="stable")[:_INPUTS_TOLD]
+                if weights[place] > 0
+            ]
+            said = [f"It rests most on: {'; '.join(readings)}."] if readings else []
+            if len(set(votes)) > 1:
+                said.append(f"It is a close call: the learners said {', '.join(sorted(votes))}.")
+            explained.append(said)
+        return explained
 
     def details(self, fitted: Fitted, training: Data, held_out: Data) -> dict[str, Any]:
         rows = held_out.take(held_out.labels != "")
@@ -135,6 +144,17 @@ def votes_on(fitted: Fitted, data: Data) -> list[list[str]]:
     return list(fitted.both[TAUGHT].predict_each(table_of(data)).tolist())
 
 
+def _leaned_on(fitted: Fitted, data: Data) -> Floats:
+    """(rows, inputs): the belief that the winning grade loses when an input is left out."""
+    beliefs = fitted.classifier.predict_proba(table_of(data))
+    winners, losses = (np.arange(len(data)), beliefs.argmax(axis=1)), []
+    for place in range(len(data.inputs)):
+        values = np.where(np.arange(len(data.inputs)) == place, np.nan, data.values)
+        without = fitted.classifier.predict_proba(table_of(replace(data, values=values)))
+        losses.append((beliefs - without)[winners])
+    return np.column_stack(losses)
+
+
 def _fit_both(data: Data, version: Version, progress: Progress) -> dict[str, Any]:
     from diagnostics.tri_training.classifier import TriTrainingClassifier
 
@@ -149,17 +169,6 @@ def _fit_both(data: Data, version: Version, progress: Progress) -> dict[str, Any
 
 def _errors(classifier: "TriTrainingClassifier", rows: Data) -> int:
     return int((classifier.predict(table_of(rows)) != rows.labels).sum()) if len(rows) else 0
-
-
-def _folds(data: Data) -> list[Mask]:
-    """Whole components, where each grade is on two or more. Otherwise single labelled rows."""
-    labelled = data.labels != ""
-    grades = np.unique(data.labels[labelled])
-    holders = [np.unique(data.groups[data.labels == grade]) for grade in grades]
-    units = data.groups if min(map(len, holders)) > 1 else np.arange(len(data))
-    in_turn = dict.fromkeys(np.concatenate([units[data.labels == grade] for grade in grades]))
-    folds = [np.isin(units, list(in_turn)[fold::FOLDS]) for fold in range(FOLDS)]
-    return [fold for fold in folds if len(np.unique(data.labels[labelled & ~fold])) > 1]
 
 
 KIND = TriTraining()

@@ -2,6 +2,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import forms
+from django.utils.html import format_html
 
 from diagnostics import units
 from healthapp.fleet.models import ComponentType
@@ -68,6 +69,10 @@ class DefinitionForm(forms.Form):
         if not kind.written_by_hand and len(usable) <= _TICKED_AT_FIRST:
             fields["parameters"].initial = [each.name for each in usable]
         fields["labels"].choices = _label_choices(kind, columns)
+        if labels := inputs.recent_labels(model.component_type):
+            fields["grades"].help_text = format_html(
+                "Best first, with commas between. Its rows have the labels {}.", ", ".join(labels)
+            )
         fields["batch"].choices = [("", "Every component"), *batches_of(model.component_type)]
         if len(fields["batch"].choices) == 1:
             del self.fields["batch"], self.fields["ran_to_failure"]

@@ -1,5 +1,6 @@
 """Training a version, reading its scores, and approving it."""
 
+from collections.abc import Iterator
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -48,16 +49,11 @@ class VersionDetail(Page):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         version = self.object
-        fields = version.model.method.settings_form.base_fields
         context |= {
             "version": version,
             "state_tag": state_tag(version),
             "inputs": answering.inputs_of(version),
-            "settings": [
-                (forms.BoundField(forms.Form(), field, name).label, version.settings[name])
-                for name, field in fields.items()
-                if name in version.settings
-            ],
+            "settings": list(_settings_in_words(version)),
         }
         if version.state == Version.State.READY:
             context |= figures.score_context(version) | self.trial(context["inputs"])
@@ -72,6 +68,14 @@ class VersionDetail(Page):
             with errors_on(form):
                 trial = trials.try_inputs(self.object, form.values())
         return {"trial_form": form, "trial": trial}
+
+
+def _settings_in_words(version: Version) -> Iterator[tuple[str, Any]]:
+    """As the training form put them, without those that were left empty."""
+    for bound in version.model.method.settings_form():
+        if (value := version.settings.get(bound.name)) not in (None, "", []):
+            choices = getattr(bound.field, "choices", ())
+            yield str(bound.label), next((words for key, words in choices if key == value), value)
 
 
 def _kind_context(request: HttpRequest, version: Version) -> dict[str, Any]:

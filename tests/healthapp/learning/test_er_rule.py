@@ -21,6 +21,8 @@ def test_tables_trials_and_shares_are_all_visible(rig, model, trained, analyst):
     assert heat["evidence"][0]["beliefs"][0] > 0.9 < heat["evidence"][-1]["beliefs"][1]
     page = analyst.pages.get(reverse("version-detail", args=[version.pk])).text
     assert all(words in page for words in ("Evidence tables", "Chosen", "Seeker optimisation"))
+    assert "<dd>Beliefs close to the truth (Brier score)</dd>" in page
+    assert "<dd></dd>" not in page
 
     approvals.approve(None, version)
     component = rig.component([{"heat": 220.0, "shake": 2.2}])

@@ -25,6 +25,8 @@ def test_the_papers_landing_gear_case(real_data, send, trained, manager):
     gear_type = set_up_types(None, find_template("landing-gear"))[0][1]
     gear = add_component(None, gear_type, "Left main gear")
     send("landing-gear.csv", (real_data / "landing-gear.csv").read_bytes(), component=gear)
+    form = manager.pages.get(f"/models/add/?component_type={gear_type.pk}&kind=rules")
+    assert "Its rows have the labels no, yes." in form.text
     model = definitions.define(
         None,
         gear_type,
@@ -46,7 +48,9 @@ def test_the_papers_landing_gear_case(real_data, send, trained, manager):
     send("next.csv", header + "normal,smooth,heavy\n", component=gear)
     assert verdicts.latest(gear)[0].headline == "No rule calls for maintenance"
     send("last.csv", header + "high,smooth,average\n", component=gear)
-    assert "Route temperature is high" in gear.findings.get(kind="model").message
+    message = gear.findings.get(kind="model").message
+    assert "Maintenance is called for, with" in message
+    assert "Route temperature is high" in message
 
 
 @pytest.mark.parametrize(("components", "unit"), [(1, "rows"), (4, "components")])
@@ -81,7 +85,7 @@ def test_rules_have_figures_on_training_and_test_rows(version):
 def test_a_verdict_quotes_its_rule_and_needs_its_input(rig, version):
     approvals.approve(None, version)
     worn = judged(rig, {"heat": 212.0, "shake": 2.0})
-    assert worn.headline.startswith("Maintenance is called for (label = worn)")
+    assert worn.headline.startswith("Maintenance is called for (worn)")
     assert "Heat was 100 °C" in units.render(worn.finding().message, {"degF": "degC"})
     assert judged(rig, {"shake": 2.0}).headline == "No verdict"
 

@@ -29,7 +29,9 @@ def test_trains_scores_and_judges(version, rig, run_jobs, analyst):
     hot = rig.component([{"heat": 199.0, "shake": 1.99}, {"heat": 225.0, "shake": 2.2}])
     approvals.approve(None, version, earlier=True)
     run_jobs()
-    assert hot.verdicts.get(latest=True).grade == "worn"
+    verdict = hot.verdicts.get(latest=True)
+    assert verdict.grade == "worn"
+    assert verdict.reasons[0].startswith("It rests most on: Heat (⟦225|degF⟧)")
 
 
 def test_keeps_the_labelled_only_model_unless_the_others_gained(version):
