@@ -74,3 +74,13 @@ def test_a_twins_stopped_engine_may_be_a_lesson(every):
     other = {"engine2.rpm": np.full(len(samples.time), 2400, np.float32)}
     (found,) = findings(replace(samples, columns=samples.columns | other))
     assert (found.rule, found.zone, found.offset) == ("engine_stoppage", "notify", 900)
+
+
+@pytest.mark.parametrize(
+    ("fall", "seconds", "zones"), [(400, 36, []), (400, 120, ["alarm"]), (600, 36, ["alarm"])]
+)
+def test_a_moment_of_leaning_too_far_is_no_dead_cylinder(every, fall, seconds, zones):
+    samples = flight(every)
+    lean = np.interp(samples.time, [988, 1000, 1000 + seconds, 1012 + seconds], [0, fall, fall, 0])
+    found = findings(changed(samples, egt2=samples.columns["engine1.egt2"] - lean))
+    assert [f.zone for f in found] == zones
