@@ -40,7 +40,7 @@ def test_it_gives_the_status_first_and_never_changes(issue, fly, aircraft, engin
     places = [text.index(each) for each in [*order, "Signature"]]
     assert places == sorted(places)
     assert text.count("advice, not a release") == 1
-    assert "SIMULATED DATA" in text  # the logs say so themselves
+    assert "SIMULATED" not in text
     counts = {row["Bound"]: row for row in sheets_of(before["workbook"])["Occurrences"]}
     assert counts["Cylinder not firing"]["Auto (red line)"] == 1
     assert counts["Cylinder not firing"]["Evaluated on"] == 2
@@ -66,6 +66,11 @@ def test_a_component_and_the_fleet_in_the_readers_units(issue, fly, engine, anal
     fleet = pdf_text(issue()("pdf"))
     assert "1 of 2 aircraft has open alerts. The status of 1 is unknown." in fleet
     assert "SIMULATED DATA" in fleet
+
+
+def test_a_simulated_upload_marks_a_real_aircrafts_report(send, aircraft, figures_of):
+    send("a.csv", short_log(), aircraft=aircraft, simulated=True)
+    assert "Simulated" in figures_of("maintenance", aircraft)["Summary"][0].values()
 
 
 @pytest.mark.parametrize("kind", Kind.values)
