@@ -126,7 +126,8 @@ def _cautions(version: Version, scores: dict[str, Any]) -> list[str]:
         cautions.append(f"The score rests on only {ours['rows']} rows, so it is a rough guide.")
     if (version.attention or version.model.method.predicts_life) and not ours["faults"]:
         cautions.append("No held-out row is a fault, so missed faults could not be measured.")
-    if ours.get("accuracy", 1) < baseline.get("accuracy", 0) - 0.05:
+    luck = max(0.05, ours["rows"] ** -0.5)  # two standard errors of a share, at their largest
+    if ours.get("accuracy", 1) < baseline.get("accuracy", 0) - luck:
         cautions.append("The plain baseline is right clearly more often. Try another method.")
     return cautions
 

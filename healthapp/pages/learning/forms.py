@@ -67,7 +67,8 @@ class DefinitionForm(forms.Form):
         usable = [each for each in columns if kind.takes_categories or not each.categories]
         fields["parameters"].choices = [(each.name, each.label) for each in usable]
         if not kind.written_by_hand and len(usable) <= _TICKED_AT_FIRST:
-            fields["parameters"].initial = [each.name for each in usable]
+            held = {name for row in inputs.recent_values(model.component_type) for name in row}
+            fields["parameters"].initial = [c.name for c in usable if c.name in held or not held]
         fields["labels"].choices = _label_choices(kind, columns)
         if labels := inputs.recent_labels(model.component_type):
             fields["grades"].help_text = format_html(

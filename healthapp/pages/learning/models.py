@@ -71,10 +71,11 @@ class ModelDetail(Page):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         model = self.object
         made = model.versions.select_related("created_by").defer("details", "inputs")
+        *parameters, label_column = inputs.describe([*model.parameters, model.label_column])
         return super().get_context_data(
             model=model,
-            inputs=inputs.describe(model.parameters),
-            label_column=inputs.describe([model.label_column])[0],
+            inputs=parameters,
+            label_column=label_column,
             write_page=f"{model.kind}-write" if model.method.written_by_hand else "",
             can_train=not model.method.written_by_hand or versions.newest(model),
             versions=paged(self.request, VersionTable(made, prefix="v-"), 10),

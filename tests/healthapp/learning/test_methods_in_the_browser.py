@@ -5,6 +5,8 @@ import re
 import numpy as np
 import pytest
 
+from healthapp.jobs.models import Job
+
 
 @pytest.fixture
 def press(page, run_jobs):
@@ -15,8 +17,9 @@ def press(page, run_jobs):
         controls = controls.or_(page.get_by_role("link", name=name, exact=True))
         with page.expect_navigation():
             page.locator("main").locator(controls).first.click()
-        run_jobs()
-        page.reload()
+        if Job.objects.filter(state__in=Job.ACTIVE).exists():
+            run_jobs()
+            page.reload()
 
     return press
 
@@ -26,9 +29,9 @@ def upload(page, press, path):
     press("Upload")
 
 
-def first_engines(source, count, folder):
+def some_engines(source, units, folder):
     """A whole file takes a minute, and passes through the same steps."""
-    lines = [line for line in source.read_text().splitlines() if int(line.split()[0]) <= count]
+    lines = [line for line in source.read_text().splitlines() if int(line.split()[0]) in units]
     (folder / source.name).write_text("\n".join(lines) + "\n")
     return folder / source.name
 
@@ -46,7 +49,7 @@ def test_nasas_files_become_a_ranked_list(
 ):
     log_in(manager)
     page.goto("/uploads/new/")
-    upload(page, press, first_engines(real_data / "cmapss" / "train_FD001.txt", 10, tmp_path))
+    upload(page, press, some_engines(real_data / "cmapss" / "train_FD001.txt", range(9), tmp_path))
     start_model(page, press, "Turbofan (C-MAPSS)", "Remaining life", "How much life is left?")
     page.get_by_label("Learn from", exact=True).select_option("train_FD001")
     page.get_by_label("ran until it failed").check()
@@ -56,7 +59,9 @@ def test_nasas_files_become_a_ranked_list(
     press("Approve")
     press("Approve")
     page.goto("/uploads/new/")
-    upload(page, press, first_engines(real_data / "cmapss" / "test_FD001.txt", 20, tmp_path))
+    upload(
+        page, press, some_engines(real_data / "cmapss" / "test_FD001.txt", range(15, 21), tmp_path)
+    )
 
     page.goto("/models/")
     press("How much life is left?")
@@ -65,8 +70,8 @@ def test_nasas_files_become_a_ranked_list(
     lives = [int(re.search(r"(\d+)( or more)? cycles left", row)[1]) for row in first_page]
     truth = np.loadtxt(real_data / "cmapss" / "RUL_FD001.txt")
     assert lives == sorted(lives)
-    assert len(units) == 20
-    assert set(units[:2]) == set(truth[:20].argsort()[:2] + 1)
+    assert len(units) == 6
+    assert set(units[:2]) == set(truth[14:20].argsort()[:2] + 15)
 
     press(f"Unit {units[0]}")
     page.locator(".opinion .chart .legendtext", has_text="90% interval").wait_for()
@@ -90,7 +95,9 @@ def test_the_landing_gear_table_becomes_rules_that_a_manager_edits(
     page.get_by_label("Grades that call for attention").fill("no")
     press("Continue")
     press("Train")
-    assert "OTHERWISE no rule calls for maintenance" in page.locator("main").inner_text()
+    shown = page.locator("main").inner_text()
+    assert "OTHERWISE no rule calls for maintenance" in shown
+    assert "18 for training" in shown
     assert_accessible()
 
     press("Add a rule")

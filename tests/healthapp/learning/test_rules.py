@@ -32,12 +32,13 @@ def test_the_papers_landing_gear_case(real_data, send, trained, manager):
         gear_type,
         "Does it need maintenance?",
         "rules",
-        parameters=["route_temperature", "landing_condition", "load"],
+        parameters=form.context["form"]["parameters"].initial,
         grades=["yes", "no"],
         attention=["no"],
     )
     version = trained(model)
     assert version.scores["training_rows"] == version.scores["contenders"][0]["rows"] == 18
+    assert version.notes == ["The score rests on only 18 rows, so it is a rough guide."]
     assert [rule["training"]["accuracy"] for rule in version.details["rules"]] == [1] * 5
     page = manager.pages.get(reverse("version-detail", args=[version.pk])).text
     assert "Landing condition is rough" in page
