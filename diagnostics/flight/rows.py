@@ -19,7 +19,10 @@ _DO_NOT_HOLD = ("starting", "stopping", "on_ground", "manoeuvring")
 
 
 def assess_row(
-    values: Mapping[str, float | str], parameters: Sequence[Parameter], bounds: Sequence[Bound]
+    values: Mapping[str, float | str],
+    parameters: Sequence[Parameter],
+    bounds: Sequence[Bound],
+    of_a_landing: bool = False,
 ) -> tuple[list[Finding], list[Check]]:
     """Values are in each parameter's unit. A row has no duration, so one reading is enough."""
     if not bounds:
@@ -40,6 +43,8 @@ def assess_row(
         for name, value in (numbers | dict.fromkeys(categories, 0.0)).items()
     }
     states = {word: np.array([word in _HOLD]) for word in _HOLD + _DO_NOT_HOLD}
+    if of_a_landing:
+        states["landing"] = np.array([True])
     seen = View(
         clock=Clock(np.zeros(1)),
         columns=columns,

@@ -16,6 +16,7 @@ from healthapp.fleet.reassessment import lock_component
 from healthapp.health import findings
 from healthapp.health.checks import stored_check
 from healthapp.health.gathering import gather_alerts
+from healthapp.health.landings import recordings_of_landings
 from healthapp.health.points import as_point, resets_of
 from healthapp.health.snapshots import latest_snapshot
 from healthapp.health.status import refresh_component
@@ -70,6 +71,7 @@ class _Judge:
         self.bound_rows = bounds_of(component)
         self.bounds = [bound.plain() for bound in self.bound_rows]
         self.parameters = [each.plain() for each in parameters_of(component.component_type_id)]
+        self.landings = recordings_of_landings([component.pk])
         self.earlier: dict[str, list[Point]] = {}
 
     def assess(self, batch: Sequence[Observation]) -> dict[Observation, _Verdict]:
@@ -87,7 +89,8 @@ class _Judge:
         own = [findings.from_stored(each) for each in observation.detail.get("findings", [])]
         if observation.source == Observation.Source.LOG:
             return _Verdict(own, [])
-        found, checks = assess_row(observation.values, self.parameters, self.bounds)
+        landed = observation.recording_id in self.landings
+        found, checks = assess_row(observation.values, self.parameters, self.bounds, landed)
         return _Verdict(own + found, [stored_check(check) for check in checks])
 
     def _compare(self, judged: dict[Observation, _Verdict], source: str) -> None:

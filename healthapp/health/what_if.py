@@ -10,6 +10,7 @@ from diagnostics.flight.view import view
 from healthapp.fleet.component_types import parameters_of
 from healthapp.fleet.models import Bound, Component, Zone
 from healthapp.health.findings import live, severity
+from healthapp.health.landings import recordings_of_landings
 from healthapp.health.models import Kind
 from healthapp.recordings.models import Observation
 from healthapp.recordings.sample_files import load_samples
@@ -47,12 +48,14 @@ def preview_bound(draft: Bound) -> Preview:
     ids = list(past.reverse().values_list("pk", flat=True)[: MOST_FLIGHTS + 1])
     latest = Observation.objects.filter(pk__in=ids[:MOST_FLIGHTS]).select_related("recording")
     parameters, bound = [each.plain() for each in parameters_of(type_id)], draft.plain()
+    landings = recordings_of_landings({each.component_id for each in latest})
 
     def judged(observation: Observation) -> tuple[list[Finding], Check]:
         if observation.source == Observation.Source.LOG:
             samples = load_samples(observation.recording.samples)
             return judge(view(samples, observation.position, parameters), bound)
-        found, checks = assess_row(observation.values, parameters, [bound])
+        landed = observation.recording_id in landings
+        found, checks = assess_row(observation.values, parameters, [bound], landed)
         return found, checks[0]
 
     preview = Preview(looked_at=len(latest), more=len(ids) > MOST_FLIGHTS)
