@@ -163,6 +163,12 @@ def trend_of(
     )
 
 
+def parameter_of(component: Component, columns: Sequence[str]) -> str:
+    """The parameter whose trend shows the first of these columns: `egt` for `egt6`."""
+    allocated = {each.name for each in parameters_of(component.component_type_id)}
+    return family(columns[0], allocated) if columns else ""
+
+
 def _rank(choice: Choice) -> bool:
     """With nothing wrong, an engine opens on its cylinder heads and not on its speed."""
     return choice.name != "cht"

@@ -19,8 +19,10 @@ from healthapp.accounts.models import User
 from healthapp.accounts.rights import Right, allows
 from healthapp.fleet.models import Aircraft, Zone
 from healthapp.health import alerts
+from healthapp.health.findings import parameters_in
 from healthapp.health.gathering import MOST_CLEAN_FLIGHTS, worst_zone_first
 from healthapp.health.models import Alert, Kind
+from healthapp.health.trends import parameter_of
 from healthapp.pages.findings import FindingTable, finding_rows, finding_url
 from healthapp.pages.shared.links import link_to
 from healthapp.pages.shared.tables import NOWRAP, NUMBER, DayColumn, LinkColumn, ZoneColumn
@@ -136,6 +138,7 @@ class AlertDetail(Page):
         return super().get_context_data(
             worst=worst,
             chart_url=worst and finding_url(worst),
+            parameter=parameter_of(alert.component, parameters_in(alert.condition)),
             clean_flights=clean_flights(alert),
             findings=paged(self.request, table, 10),
             events=alert.events.select_related("user"),

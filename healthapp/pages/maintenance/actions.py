@@ -21,6 +21,7 @@ from healthapp.accounts.models import AuditEntry
 from healthapp.accounts.rights import Right
 from healthapp.fleet.models import Aircraft, Component
 from healthapp.health.models import Alert
+from healthapp.health.trends import parameter_of
 from healthapp.maintenance import actions
 from healthapp.maintenance.fixes import fix_of
 from healthapp.maintenance.models import Action
@@ -120,6 +121,7 @@ class ActionDetail(Page):
             alerts=list(action.alerts.all()),
             may_change=actions.may_change(self.user, action) and not action.voided_at,
             parameters=[label(name) for name in action.parameters],
+            parameter=parameter_of(action.replacement or action.component, action.parameters),
             corrections=[(entry, list(_changes(entry))) for entry in corrections],
             **context,
         )

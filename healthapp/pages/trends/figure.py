@@ -161,7 +161,9 @@ def _mark(text: str, colour: str, dash: str, label: Shape, **ends: Any) -> Shape
 
 
 def _edges(trend: Trend, shown: Callable[[float], float], low: float, high: float) -> list[Shape]:
-    edges = {shown(edge): (zone, name) for edge, zone, name in _all_edges(trend)}
+    edges = {
+        shown(edge): (zone, f"{name}: {ZONE_WORDS[zone]}") for edge, zone, name in _all_edges(trend)
+    }
     label = {"textposition": "end", "yanchor": "bottom"}
     return [
         _mark(name, charts.ZONE_COLOURS[zone], "dash", label, xref="paper", x0=0, x1=1, y0=y, y1=y)

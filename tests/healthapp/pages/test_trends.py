@@ -116,3 +116,9 @@ def test_a_lasting_change_opens_on_its_size_under_like_conditions(analyst, hot_e
     assert (trend["statistic"], trend["unit"], trend["bounds"]) == ("change", "delta_degF", [])
     latest = [line["points"][-1]["value"] for line in trend["lines"]]
     assert latest == pytest.approx([0, 0, 40, 0, 0], abs=12)
+
+
+def test_an_alert_leads_to_the_trend_of_its_own_parameter(analyst, engine, fly):
+    fly(0, [Fault("dead_cylinder", cylinder=2, onset=0.6)])
+    page = analyst.pages.get(url("alert-detail", engine.alerts.get(zone="auto"))).text
+    assert url("component-trend", engine) + "?parameter=egt" in page
