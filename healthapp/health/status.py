@@ -1,14 +1,16 @@
 """A component's status, with its reason, and its aircraft's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from healthapp.fleet.bounds import bounds_of
 from healthapp.fleet.models import Aircraft, Bound, Component, Status, Zone, worst_first
+from healthapp.fleet.reassessment import lock_component
 from healthapp.health.checks import checks_of
 from healthapp.health.findings import condition_of
 from healthapp.health.gathering import open_alerts, worst_zone_first
@@ -44,6 +46,14 @@ def refresh_component(component: Component, now: datetime | None = None) -> None
     )
     if component.aircraft_id:
         refresh_aircraft(component.aircraft_id)
+
+
+@transaction.atomic
+def refresh_at_once(components: Iterable[Component]) -> None:
+    """For a page that is about to show these few, sooner than a job could get to them."""
+    for component in components:
+        lock_component(component)
+        refresh_component(component)
 
 
 def refresh_aircraft(aircraft_id: int) -> None:
@@ -95,8 +105,11 @@ def _by_checks(
     life = timedelta(days=days)
     fresh = [each for each in latest if each.data_date + life > now]
     flown = [each for each in fresh if not each.ground_run]
+    if not fresh:
+        return _Standing(Status.UNKNOWN, f"No data in {days} days.")
     if not flown:
-        return _Standing(Status.UNKNOWN, f"No {'flight' if fresh else 'data'} in {days} days.")
+        reason = "Nothing was found on the ground, but only a flight can show it healthy."
+        return _Standing(Status.UNKNOWN, reason)
 
     checked, unchecked = _coverage(fresh)
     red_lines = [bound.name for bound in bounds if bound.has_red_line]

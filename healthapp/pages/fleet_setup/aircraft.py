@@ -7,6 +7,7 @@ from healthapp.accounts.rights import Right
 from healthapp.fleet.aircraft import add_aircraft, change_aircraft
 from healthapp.fleet.models import Aircraft
 from healthapp.fleet.templates import all_templates
+from healthapp.health.status import refresh_at_once
 from healthapp.pages.shared.views import ConfirmPage, FormPage
 
 _RETIRED = "A retired aircraft leaves the fleet's lists. Its flights and history are kept."
@@ -53,7 +54,9 @@ class AddAircraft(FormPage):
     done = "{result} is in the fleet. Upload its logs next."
 
     def save(self, form: NewAircraftForm) -> Aircraft:
-        return add_aircraft(self.user, **form.cleaned_data)
+        aircraft = add_aircraft(self.user, **form.cleaned_data)
+        refresh_at_once(aircraft.components.order_by("pk"))
+        return aircraft
 
 
 @requires(Right.MANAGE_FLEET)

@@ -12,6 +12,7 @@ from healthapp.accounts.rights import Right
 from healthapp.fleet.bound_edits import bounds_of_aircraft
 from healthapp.fleet.bounds import bounds_of, bounds_of_type, confirm_bounds
 from healthapp.fleet.models import Aircraft, Bound, Component, ComponentType
+from healthapp.health.status import refresh_at_once
 from healthapp.pages.fleet_setup.zones import described
 from healthapp.pages.shared.views import FormPage
 
@@ -60,6 +61,10 @@ class ConfirmLimits(FormPage):
         if not chosen:
             raise ValidationError("Tick the limits that you have checked.")
         confirm_bounds(self.user, chosen, form.cleaned_data["manual_revision"])
+        if isinstance(self.object, Aircraft):
+            refresh_at_once(self.object.components.order_by("pk"))
+        elif isinstance(self.object, Component):
+            refresh_at_once([self.object])
 
 
 class ConfirmAircraft(ConfirmLimits):

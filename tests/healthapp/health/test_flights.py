@@ -16,6 +16,7 @@ from healthapp.health.gathering import open_alerts
 from healthapp.health.models import Finding
 from healthapp.health.traces import panels_of, thin
 from healthapp.recordings.models import Observation, Recording
+from healthapp.recordings.typed_readings import type_readings
 from healthapp.recordings.uploads import start_upload
 from tests.fixtures.fleet import FIRST_DAY, short_log
 
@@ -168,3 +169,21 @@ def test_a_lasting_step_is_one_alert_that_says_since_when(aircraft, engine, fly)
     alert = open_alerts().get()
     assert alert.flights == 4
     assert " since " in alert.message
+
+
+def test_a_load_typed_for_the_gear_is_a_landings_and_one_for_the_aircraft_is_not(
+    aircraft, send, run_jobs
+):
+    gear = aircraft.components.get(position="landing_gear")
+    send("g.csv", f"date,normal_acceleration (g)\n{FIRST_DAY:%Y-%m-%d},2.8\n", aircraft=aircraft)
+    assert gear.observations.exists() and not gear.alerts.exists()
+    type_readings(None, gear, {"normal_acceleration": 2.8})
+    run_jobs()
+    assert gear.alerts.get().zone == "alarm"
+
+
+def test_a_ground_run_alone_does_not_show_health(engine, fly):
+    fly(0, lesson="ground_run")
+    engine.refresh_from_db()
+    assert engine.status == "unknown"
+    assert "only a flight can show it healthy" in engine.status_reason

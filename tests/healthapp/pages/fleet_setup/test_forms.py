@@ -98,6 +98,15 @@ def test_only_the_versions_that_were_shown_are_confirmed(manager, aircraft, engi
     assert list(Bound.objects.filter(confirmed_by=manager.user, **form)) == [oil]
 
 
+def test_an_aircrafts_page_knows_of_its_limits_before_any_job_has_run(manager):
+    form = {"registration": "N2TEST", "template": "cessna-172s"}
+    page = manager.pages.post("/aircraft/add/", form, follow=True)
+    assert "Limits unconfirmed" in page.text
+    form = {"manual_revision": "POH", "bounds": list(Bound.objects.values_list("pk", flat=True))}
+    page = manager.pages.post(page.request["PATH_INFO"] + "confirm/", form, follow=True)
+    assert "The limits are confirmed" in page.text and "Limits unconfirmed" not in page.text
+
+
 def test_a_component_whose_place_is_taken_is_not_half_added(aircraft, engine, submit):
     form = {"component_type": engine.component_type_id, "name": "Spare", "position": "engine1"}
     assert "holds Engine 1" in submit(f"/components/add/?aircraft={aircraft.pk}", **form).text
