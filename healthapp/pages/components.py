@@ -35,7 +35,7 @@ class StatusTable(tables.Table):
     status_reason = tables.TemplateColumn(
         template_name="health/reason.html", verbose_name="Why", orderable=False
     )
-    data_date = DayColumn("Data of")
+    data_date = DayColumn("Latest data")
 
 
 class ComponentTable(StatusTable):

@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from healthapp.fleet.models import Aircraft, Component
+from healthapp.wording import when
 
 
 class Upload(models.Model):
@@ -128,8 +129,8 @@ class Recording(models.Model):
         ]
 
     def __str__(self) -> str:
-        when = f"of {self.start:%Y-%m-%d %H:%M} UTC" if self.start else str(self.pk)
-        return f"{self.get_kind_display()} {when}"
+        which = f"of {when(self.start)}" if self.start else str(self.pk)
+        return f"{self.get_kind_display()} {which}"
 
 
 LOG_KINDS = (Recording.Kind.FLIGHT, Recording.Kind.GROUND_RUN)
@@ -207,7 +208,7 @@ class Observation(models.Model):
 
     def __str__(self) -> str:
         if self.time:
-            return f"{self.time:%Y-%m-%d %H:%M} UTC"
+            return when(self.time)
         return f"Observation {self.pk}" if self.cycle is None else f"Cycle {self.cycle}"
 
     @property

@@ -1,10 +1,12 @@
 """A bound's zones in the reader's units: in words for tables, and as a strip for the eye."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from django.db.models import prefetch_related_objects
 
+from diagnostics.flight.conditions import STATES
 from healthapp.fleet.bound_words import edge_in_words, zone_in_words
 from healthapp.fleet.models import Bound, Zone
 
@@ -13,6 +15,15 @@ from healthapp.fleet.models import Bound, Zone
 class Described:
     bound: Bound
     zones: list[list[tuple[str, str]]]  # for notify, alarm and auto, such as ("above", "420 °F")
+
+    @property
+    def states(self) -> list[tuple[str, str]]:
+        """The condition word by word, each state with its meaning."""
+        words = re.split(r"(\w+)", self.bound.condition or "always")
+        return [
+            (word.replace("_", " "), STATES[word]) if word in STATES else (word, "")
+            for word in words
+        ]
 
 
 @dataclass(frozen=True)

@@ -92,6 +92,8 @@ def field(bound: forms.BoundField) -> dict[str, Any]:
         widget.input_type, widget.format = "datetime-local", "%Y-%m-%dT%H:%M"
     elif isinstance(widget, forms.DateInput):
         widget.input_type, widget.format = "date", "%Y-%m-%d"
+    elif isinstance(bound.field, forms.ModelChoiceField) and bound.field.empty_label == "-" * 9:
+        bound.field.empty_label = "Choose…" if bound.field.required else "Not given"
     return {"field": bound, "is_tick": isinstance(widget, forms.CheckboxInput)}
 
 

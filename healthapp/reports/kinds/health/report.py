@@ -85,7 +85,7 @@ def _own_status(scope: Scope, parts: Sequence[Component]) -> list[Block]:
 
 def _fleet_status(scope: Scope, parts: Sequence[Component]) -> list[Block]:
     fleet = standing.aircraft_in(scope)
-    columns = [Column("Status"), Column("Aircraft", 1), Column("Why", 6), Column("Data of")]
+    columns = [Column("Status"), Column("Aircraft", 1), Column("Why", 6), Column("Latest data")]
     rows = [
         [
             cells.status(each.status),
@@ -115,7 +115,7 @@ def _fleet_status(scope: Scope, parts: Sequence[Component]) -> list[Block]:
 
 
 def _components(scope: Scope, parts: Sequence[Component]) -> Table:
-    columns = [Column("Status"), Column("Component", 1), Column("Why", 3.6), Column("Data of")]
+    columns = [Column("Status"), Column("Component", 1), Column("Why", 3.6), Column("Latest data")]
     rows = [
         [
             cells.status(each.status),

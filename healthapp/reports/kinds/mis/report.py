@@ -148,7 +148,7 @@ def _aircraft(
     titles = ["Flights", "Hours airborne", "Hours not in logs", "Landings"]
     titles += [*(zone.capitalize() for zone in Zone.values), "Open alerts"]
     columns = [Column("Status"), Column("Aircraft", 1.6)]
-    columns += [*(Column(title, 1, numeric=True) for title in titles), Column("Data of")]
+    columns += [*(Column(title, 1, numeric=True) for title in titles), Column("Latest data")]
     rows = [
         [
             cells.status(each.status),
