@@ -12,8 +12,8 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("fleet", "0001_initial"),
-        ("health", "0002_remove_finding_model_version_id_and_more"),
-        ("recordings", "0002_alter_file_outcome"),
+        ("health", "0001_initial"),
+        ("recordings", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
