@@ -142,6 +142,8 @@ def _remember(now: Comparison, judged: Mask, past: Past, memory: dict[str, Any])
     lengths = np.where(judged, 3 + (fall != 1), 1).tolist()
     rows = zip(past.series.names, table.T.tolist(), lengths, strict=True)
     memory["series"] = {name: row[:length] for name, row, length in rows if row[0] == row[0]}
+    if (in_part := judged & now.in_part).any():
+        memory["in_part"] = [past.series.names[place] for place in np.flatnonzero(in_part)]
     return table[0]
 
 

@@ -33,11 +33,11 @@ def change(point: Point, column: str) -> tuple[float, Band | None] | None:
 
 def _stored(point: Point, column: str) -> Sequence[float]:
     series = point.memory.get("series", {})
-    return (
-        series.get(column)
-        or series.get(profile_series(column))
-        or series.get(f"{column}.cruise", ())
-    )
+    for name in (column, profile_series(column), f"{column}.cruise"):
+        if stored := series.get(name):
+            # A shift in part of a flight says nothing of what its other values should have been.
+            return stored[:1] if name in point.memory.get("in_part", ()) else stored
+    return ()
 
 
 def _band(value: float | str | None, stored: Sequence[float]) -> Band | None:

@@ -5,6 +5,7 @@ All of it can be rebuilt from the last `WINDOW` points and their `memory`, which
 - `number`: the point's place in the whole history;
 - `series`: for each, its level against the reference, its shift against the baseline, and the
   rise that would have been allowed, then the fall if that differs;
+- `in_part`: the series whose shift is that of a part of the flight alone;
 - `deviations`, `trends`, `reported`: the series that had departed, and those with a finding;
 - `serviced`, `restarted`, `breaking_in`: what maintenance did to the baselines before it;
 - `reference`: the reference points, on one point in every `CHECKPOINT`.

@@ -161,6 +161,14 @@ def test_a_point_lies_outside_its_band_just_when_it_deviates():
     assert [low < p.values["cht3.max"] < high for p, (low, high) in pairs] == [True] * 5 + [False]
 
 
+def test_a_shift_in_part_of_a_flight_draws_no_band_around_its_other_values():
+    points = [*flights(0, 6), flight(6, Fault("dead_cylinder", cylinder=2, onset=0.7))]
+    remembered = stored(points, assess(points))
+    assert expected_band(remembered, "egt2.max")[-1] is None
+    low, high = expected_band(remembered, "egt1.max")[-1]
+    assert low < points[-1].values["egt1.max"] < high
+
+
 def test_an_engine_that_was_always_unlike_its_fleet_is_found():
     peers = [flights(0, 4, aircraft=name) for name in "abcdef"]
     fleet = snapshot(peers)
