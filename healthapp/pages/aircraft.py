@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
+from healthapp.fleet.bounds import in_force
 from healthapp.fleet.models import Aircraft, Component, Status, worst_first
 from healthapp.health.again import assess_again
 from healthapp.pages.alerts import AlertTable, alert_rows
@@ -61,6 +62,9 @@ class AircraftDetail(Page):
         recordings = recording_rows().filter(aircraft=aircraft)
         flights = aircraft.recordings.filter(counted=True, kind=Recording.Kind.FLIGHT)
         here = {"exclude": ["aircraft"], "orderable": False}
+        # The stored flag waits for a job, and this is the page that follows a confirmation.
+        own = in_force().filter(allocation__component_type__components__aircraft=aircraft)
+        aircraft.limits_unconfirmed &= own.filter(confirmed_at=None).exists()
         return super().get_context_data(
             use=flights.aggregate(
                 flights=Count("pk"), hours=Sum("airborne_hours"), landings=Sum("landings")

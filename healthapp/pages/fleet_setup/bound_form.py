@@ -27,7 +27,8 @@ class BoundForm(forms.Form):
         label="Only while",
         max_length=300,
         required=False,
-        help_text="Such as: airborne and rpm > 1800. Blank means always.",
+        help_text="Such as: airborne and rpm > 1800. Blank means always. Its numbers are in the "
+        "units listed below, which may not be the ones that you read in.",
     )
     seconds = forms.FloatField(label="Counts after (s)", min_value=0)
     deadband = forms.FloatField(label="Clear margin", min_value=0)
