@@ -19,8 +19,9 @@ class BeliefRuleBase(RegressorMixin, BaseEstimator):
     """IF-THEN rules with graded beliefs, combined by the ER rule (Yang et al., 2006).
 
     `referential_values` has a rising list of numbers for each attribute, or a list of strings for
-    a category. `beliefs` is (rules, grades), the last attribute varying fastest, and a row may add
-    up to less than 1. Inputs beyond the outer values are clipped, and NaN or None is unknown.
+    a category. `beliefs` has a row for each rule, in the order of `itertools.product`, and a column
+    for each grade. A row may add up to less than 1. Inputs beyond the outer values are clipped,
+    and NaN or None is unknown.
 
     `fit` refines the rules whose activation rate is above `min_activation_rate`, by "gradient" or
     "p-cma-es", and keeps the others as they are; with `optimizer=None` it keeps all. `penalty`

@@ -64,7 +64,7 @@ class Matches:
         return distances[:, : len(population)], self._same[places[:, : len(population)]]
 
     def fitness(self, population: Floats, sizes: Places) -> Floats:
-        """Each similarity, plus half of it if the modes agree, or minus all of it if not."""
+        """A match of the right mode scores 1.5 times its similarity, and any other nothing."""
         distances, agree = self.nearest(population)
         return np.asarray((1.5 * (1 - distances / (population @ sizes)) * agree).sum(axis=0))
 

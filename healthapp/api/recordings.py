@@ -90,7 +90,7 @@ class ObservationFilter(django_filters.FilterSet):
 
 @requires(Right.VIEW)
 class Observations(Records):
-    """One row for one component from one flight, cycle or capture, in its parameters' units."""
+    """What a flight, a cycle or a capture showed of a component, in its parameters' units."""
 
     queryset = Observation.objects.filter(counted=True).order_by("component_id", "order")
     filterset_class = ObservationFilter

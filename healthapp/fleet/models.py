@@ -160,7 +160,7 @@ class Component(Judged):
 
 
 class Installation(models.Model):
-    """A component in a position, on an aircraft or on another component, for a period."""
+    """Where a component was fitted, and from when to when. Its host may be another component."""
 
     class Removal(models.TextChoices):
         SCHEDULED = "scheduled"

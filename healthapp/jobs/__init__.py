@@ -1,1 +1,1 @@
-"""Background work: the job table is the durable queue, and Celery delivers."""
+"""Background work. Each job is a database row, whose id Celery carries to a worker."""
