@@ -1,28 +1,45 @@
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from healthapp.fleet.models import Component, ComponentType, Status
-from healthapp.fleet.reassessment import LAST, lock_aircraft, lock_component, replay_component
+from healthapp.fleet.reassessment import (
+    LAST,
+    lock_aircraft,
+    lock_component,
+    mark_component,
+    replay_component,
+)
 from healthapp.health.snapshots import take_snapshot, types_due
 from healthapp.health.status import refresh_aircraft
 from healthapp.jobs.queue import enqueue
 from healthapp.jobs.registry import every_tick, runner
 from healthapp.jobs.running import Run
+from healthapp.recordings.models import Recording
+from healthapp.recordings.unassessed import fail_waiting, observations_to_judge, restore_assessed
 
 UNASSESSED = "Its latest data could not be assessed. An admin can retry the job."
 
 
-def _aircraft_failed(message: str, aircraft_id: int) -> None:
-    lock_aircraft(aircraft_id)
-    healthy = Component.objects.filter(aircraft=aircraft_id, status=Status.HEALTHY)
+def _make_unknown(components: QuerySet[Component]) -> None:
+    healthy = components.filter(status=Status.HEALTHY)
+    for component_id in healthy.values_list("pk", flat=True):
+        mark_component(component_id, LAST)  # so that the next job gives it a status again
     healthy.update(status=Status.UNKNOWN, status_reason=UNASSESSED, healthy_until=None)
+
+
+def _aircraft_failed(message: str, aircraft_id: int) -> None:
+    fail_waiting(Recording.objects.filter(aircraft=aircraft_id), message)
+    lock_aircraft(aircraft_id)
+    _make_unknown(Component.objects.filter(aircraft=aircraft_id))
     refresh_aircraft(aircraft_id)
 
 
 def _component_failed(message: str, component_id: int) -> None:
     component = Component.objects.get(pk=component_id)
+    waiting = observations_to_judge().filter(component=component)
+    fail_waiting(Recording.objects.filter(pk__in=waiting.values("recording")), message)
     lock_component(component)
-    healthy = Component.objects.filter(pk=component_id, status=Status.HEALTHY)
-    healthy.update(status=Status.UNKNOWN, status_reason=UNASSESSED, healthy_until=None)
+    _make_unknown(Component.objects.filter(pk=component_id))
     if component.aircraft_id:
         refresh_aircraft(component.aircraft_id)
 
@@ -32,6 +49,7 @@ def assess_aircraft(run: Run, aircraft_id: int) -> None:
     from healthapp.health import flights
 
     flights.assess_aircraft(run, aircraft_id)
+    restore_assessed()
 
 
 @runner("assess_component", on_failure=_component_failed)
@@ -39,6 +57,7 @@ def assess_component(run: Run, component_id: int) -> None:
     from healthapp.health.replay import replay
 
     replay(run, component_id)
+    restore_assessed()
 
 
 @runner("snapshot_fleet")

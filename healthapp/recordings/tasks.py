@@ -15,8 +15,10 @@ def import_file(run: Run, file_id: int) -> None:
     from healthapp.recordings import importing
 
     file = File.objects.select_related("upload__aircraft").get(pk=file_id)
+    if file.upload.withdrawn_at:  # perhaps while this file was still arriving
+        _give_up("Withdrawn before it was imported.", file_id)
     # A failed file is read again when an admin retries its job.
-    if file.outcome in (File.Outcome.PENDING, File.Outcome.FAILED) and not file.upload.withdrawn_at:
+    elif file.outcome in (File.Outcome.PENDING, File.Outcome.FAILED):
         importing.import_file(run, file)
 
 

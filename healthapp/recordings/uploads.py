@@ -11,8 +11,9 @@ from healthapp.accounts import audit
 from healthapp.accounts.models import User
 from healthapp.fleet.templates import find_template
 from healthapp.jobs.queue import enqueue
-from healthapp.recordings.models import File, Observation, Recording, Upload
+from healthapp.recordings.models import File, Upload
 from healthapp.recordings.originals import Source, stored
+from healthapp.recordings.unassessed import observations_to_judge, recordings_to_assess
 
 MAX_FILES_PER_UPLOAD = 20_000
 
@@ -71,15 +72,16 @@ def visible_files() -> QuerySet[File]:
 def with_state(uploads: QuerySet[Upload]) -> QuerySet[Upload]:
     """Adds `state`: queued, running, needs_input, or done, which includes the assessment."""
     files = visible_files().filter(upload=OuterRef("pk"))
-    recordings = Recording.objects.filter(file__upload=OuterRef("pk"))
-    replaying = Observation.objects.filter(
-        recording__file__upload=OuterRef("pk"), component__assess_from__isnull=False
+    kept = [File.Outcome.IMPORTED, File.Outcome.DUPLICATE]
+    unassessed = recordings_to_assess().filter(file__upload=OuterRef("pk"), file__outcome__in=kept)
+    replaying = observations_to_judge().filter(
+        recording__file__upload=OuterRef("pk"), recording__file__outcome__in=kept
     )
     return uploads.annotate(
         state=Case(
             When(~Exists(files.exclude(outcome="")), then=Value("queued")),
             When(Exists(files.filter(outcome="")), then=Value("running")),
-            When(Exists(recordings.filter(assessed=False)), then=Value("running")),
+            When(Exists(unassessed), then=Value("running")),
             When(Exists(replaying), then=Value("running")),
             When(Exists(files.filter(outcome="needs_input")), then=Value("needs_input")),
             default=Value("done"),
