@@ -9,6 +9,7 @@ from healthapp.accounts import audit
 from healthapp.accounts.models import User
 from healthapp.fleet.models import Aircraft, Component
 from healthapp.fleet.reassessment import assess_new_recordings, lock_aircraft, replay_component
+from healthapp.recordings.captures.queries import count_spare_copies
 from healthapp.recordings.copies import count_once
 from healthapp.recordings.models import (
     LOG_KINDS,
@@ -76,6 +77,8 @@ def _take_back(upload: Upload) -> None:
     observations.update(counted=False)
     spans = observations.values("component", "source").annotate(Min("order"), Max("order"))
     for span in spans.order_by("component"):
+        if span["source"] == Observation.Source.CAPTURE:
+            count_spare_copies(Component.objects.get(pk=span["component"]))
         replay_component(span["component"], span["order__min"])
         if span["source"] == Observation.Source.TABLE:
             merge_rows(span["component"], span["order__min"], span["order__max"])

@@ -127,18 +127,17 @@ def _save(
     digests = [each.recording.digest for each in prepared]
     earlier = queries.captures().filter(component=bearing, recording__digest__in=digests)
     known = dict(earlier.values_list("recording__digest", "recording__file__name"))
-    new = []
-    for observation in prepared:
+    for observation in prepared:  # a second copy is kept too, in case the first is withdrawn
         recording = observation.recording
-        if recording.digest not in known:
-            known[recording.digest] = file.name
-            recording.aircraft_id = bearing.aircraft_id
-            recording.save()
-            observation.component, observation.recording = bearing, recording
-            new.append(observation)
+        observation.counted = recording.counted = recording.digest not in known
+        known.setdefault(recording.digest, file.name)
+        recording.aircraft_id = bearing.aircraft_id
+        recording.save()
+        observation.component, observation.recording = bearing, recording
+    Observation.objects.bulk_create(prepared)
+    new = [observation for observation in prepared if observation.counted]
     if not new:
         return File.Outcome.DUPLICATE, f"This capture is in {known[digests[0]]}, and counts once."
-    Observation.objects.bulk_create(new)
     replay_component(bearing.pk, min(each.order for each in new))
     if any(map(queries.is_stale, new)):  # its geometry changed while the file was read
         bearings.analyse_again(bearing.pk)

@@ -10,8 +10,10 @@ from diagnostics.readers.captures.settings import RANGES, checked_number, find_c
 from diagnostics.vibration.geometry import FAULTS
 from healthapp.accounts import audit
 from healthapp.accounts.models import User
+from healthapp.fleet.models import Component
+from healthapp.fleet.reassessment import lock_component, replay_component
 from healthapp.recordings.captures.bearings import analyse_again, bearings, orders_of, refusing
-from healthapp.recordings.models import Observation
+from healthapp.recordings.models import Observation, Recording
 
 VERDICTS = {fault: words.capitalize() for fault, words in FAULTS.items()} | {
     "unclear": "Unclear",
@@ -57,3 +59,20 @@ def correct_capture(user: User | None, capture: Observation, **given: Any) -> No
         row.save(update_fields=["detail"])
         audit.record(user, "corrected", row.recording, **changes)
         analyse_again(row.component_id)
+
+
+def count_spare_copies(bearing: Component) -> None:
+    """After a withdrawal, the oldest copy that is left of each capture counts in its place."""
+    lock_component(bearing)
+    kept = bearing.observations.filter(
+        source=Observation.Source.CAPTURE, recording__withdrawn=False
+    ).order_by("id")
+    digests = set(kept.filter(counted=True).values_list("recording__digest", flat=True))
+    for copy in kept.filter(counted=False).select_related("recording"):
+        if copy.recording.digest not in digests:
+            digests.add(copy.recording.digest)
+            Recording.objects.filter(pk=copy.recording_id).update(counted=True)
+            Observation.objects.filter(pk=copy.pk).update(counted=True)
+            replay_component(bearing.pk, copy.order)
+            if is_stale(copy):
+                analyse_again(bearing.pk)

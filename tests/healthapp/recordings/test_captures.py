@@ -83,11 +83,13 @@ def test_goes_to_the_only_bearing_of_its_aircraft(aircraft, bearing, send):
 
 def test_a_repeat_counts_once_and_withdrawal_takes_it_back(bearing, send, run_jobs):
     first = send("a.npy", capture_file("outer_race"), component=bearing)
-    assert (
-        send("b.npy", capture_file("outer_race"), component=bearing).files.get().outcome
-        == "duplicate"
-    )
+    second = send("b.npy", capture_file("outer_race"), component=bearing)
+    assert second.files.get().outcome == "duplicate"
+    assert (captures().count(), live().count()) == (1, 1)
     withdraw(None, first)
+    run_jobs()
+    assert (captures().get().recording.file.name, live().count()) == ("b.npy", 1)
+    withdraw(None, second)
     run_jobs()
     assert (captures().count(), live().count()) == (0, 0)
     assert (
