@@ -15,6 +15,7 @@ from healthapp.fleet import installations
 from healthapp.fleet.bounds import bounds_of
 from healthapp.fleet.components import add_component, change_component
 from healthapp.fleet.models import Aircraft, Component, ComponentType, Installation
+from healthapp.maintenance import removals
 
 _OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 
@@ -100,7 +101,7 @@ class Components(Records):
     @extend_schema(request=RemovalSerializer, responses=InstallationSerializer)
     @action(detail=True, methods=["post"])
     def remove(self, request: Request, pk: int) -> Response:
-        ended = installations.remove(self.user, self.get_object(), **self.valid(RemovalSerializer))
+        ended = removals.remove(self.user, self.get_object(), **self.valid(RemovalSerializer))
         return Response(InstallationSerializer(ended).data)
 
     @extend_schema(responses=BoundSerializer(many=True))
@@ -120,5 +121,5 @@ class Installations(Records):
     def partial_update(self, request: Request, pk: int) -> Response:
         """Corrects it. The aircraft's flights are then assessed again."""
         installation, changes = self.get_object(), self.valid(InstallationSerializer, partial=True)
-        installations.change_installation(self.user, installation, **changes)
+        removals.correct_installation(self.user, installation, **changes)
         return self.answer(installation)

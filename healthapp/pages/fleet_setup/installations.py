@@ -7,6 +7,7 @@ from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.fleet import installations
 from healthapp.fleet.models import Aircraft, Component, Installation
+from healthapp.maintenance import removals
 from healthapp.pages.fleet_setup.fields import Suggesting
 from healthapp.pages.shared.links import url_of
 from healthapp.pages.shared.views import FormPage
@@ -147,7 +148,7 @@ class Remove(PlacePage):
     intro = "Flights after this time will not count for it."
 
     def save(self, form: RemovalForm) -> None:
-        installations.remove(self.user, self.object, **form.cleaned_data)
+        removals.remove(self.user, self.object, **form.cleaned_data)
 
 
 class EditInstallation(PlacePage):
@@ -168,4 +169,4 @@ class EditInstallation(PlacePage):
         changes = {name: form.cleaned_data[name] for name in form.changed_data}
         if "position" in changes:
             changes["position"] = changes["position"].lower()
-        installations.change_installation(self.user, self.object, **changes)
+        removals.correct_installation(self.user, self.object, **changes)
