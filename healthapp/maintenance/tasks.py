@@ -30,6 +30,13 @@ def keep_due_list_fresh() -> None:
         enqueue("update_due_list", key="due-list")
 
 
+@runner("import_history", long=True)
+def import_history(run: Run, stored_as: str, name: str, date_order: str) -> None:
+    from healthapp.maintenance.history.background import import_stored
+
+    import_stored(run, stored_as, name, date_order)
+
+
 @runner("send_alert_mail", on_failure=sending.try_later)
 def send_alert_mail(run: Run, mail_id: int) -> None:
     sending.send(run, mail_id)

@@ -11,11 +11,13 @@ from rest_framework.response import Response
 from diagnostics.readers.mapping import DATE_ORDERS
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
+from healthapp.api.operations import JobSerializer
 from healthapp.api.shared.views import Records
 from healthapp.health.models import Alert
+from healthapp.jobs.models import Job
 from healthapp.maintenance import actions
 from healthapp.maintenance.fixes import WORDS, fix_of
-from healthapp.maintenance.history.importing import import_history
+from healthapp.maintenance.history.background import start_import
 from healthapp.maintenance.history.sheet import MAX_BYTES
 from healthapp.maintenance.models import Action
 
@@ -144,11 +146,19 @@ class Actions(Records):
         return self.answer(entry)
 
     @requires(Right.MANAGE_FLEET)
-    @extend_schema(request=HistoryFileSerializer, responses=HistoryImportedSerializer)
+    @extend_schema(
+        request=HistoryFileSerializer,
+        responses={200: HistoryImportedSerializer, 202: JobSerializer},
+    )
     @action(detail=False, methods=["post"], url_path="import", parser_classes=[MultiPartParser])
     def import_history(self, request: Request) -> Response:
-        """Components and their history from a spreadsheet: all or nothing. Counts what was new."""
+        """Components and their history from a spreadsheet: all or nothing. Counts what was new.
+
+        Over 300 rows it answers 202 with a job, which keeps the good rows and names the others.
+        """
         given = self.valid(HistoryFileSerializer)
         file = given["file"]
-        added = import_history(self.user, file.read(MAX_BYTES + 1), file.name, given["date_order"])
-        return Response(HistoryImportedSerializer(added).data)
+        result = start_import(self.user, file.read(MAX_BYTES + 1), file.name, given["date_order"])
+        if isinstance(result, Job):
+            return Response(JobSerializer(result, context=self.get_serializer_context()).data, 202)
+        return Response(HistoryImportedSerializer(result).data)

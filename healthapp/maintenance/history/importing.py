@@ -1,4 +1,4 @@
-"""Adds what a history spreadsheet holds and the fleet lacks: all of it, or nothing."""
+"""Adds what a history spreadsheet holds and the fleet lacks."""
 
 import hashlib
 import re
@@ -17,10 +17,12 @@ from healthapp.fleet.aircraft import find_aircraft
 from healthapp.fleet.components import add_component, change_component
 from healthapp.fleet.models import Aircraft, Component, ComponentType, Installation
 from healthapp.maintenance import actions
-from healthapp.maintenance.history.sheet import COLUMNS, Row, read_rows
+from healthapp.maintenance.history.sheet import COLUMNS, Row
 from healthapp.maintenance.intervals import intervals_of
 from healthapp.maintenance.models import Action, Interval, Reading
 from healthapp.maintenance.readings import add_reading
+from healthapp.recordings.row_values import Step
+from healthapp.wording import counted
 
 MOST_MESSAGES = 50
 
@@ -42,30 +44,38 @@ class Imported:
             "reading": self.readings,
             "work record": self.actions,
         }
-        added = ", ".join(f"{n} {word}{'s' * (n > 1)}" for word, n in counts.items() if n)
+        added = ", ".join(counted(n, word) for word, n in counts.items() if n)
         unread = ", ".join(self.unread_columns)[:300]
         said = f"Added {added}." if added else "All of it was here already."
         return f"{said} These columns were not read: {unread}." if unread else said
 
 
-def import_history(user: User | None, data: bytes, name: str, date_order: str = "") -> Imported:
-    rows, unread = read_rows(data, name, date_order)
-    job = _Import(user, Imported(unread_columns=unread))
-    with transaction.atomic():
-        job.each(sorted(rows, key=lambda row: not row.component_type), job.find_component)
-        placed = [row for row in rows if row.line in job.parts and (row.aircraft or row.removed)]
-        # First those that are there already, whose dates may make room for the others.
-        job.each(sorted(placed, key=lambda row: not job.is_installed(row)), job.place)
-        job.each(rows, job.give_readings)
-        job.each(sorted((row for row in rows if row.time), key=lambda row: row.time or 0), job.work)
-        if job.problems:
-            raise ValidationError(job.messages())
-    return job.added
+@transaction.atomic
+def import_whole(user: User | None, rows: Sequence[Row], unread: list[str]) -> Imported:
+    """All of them, or nothing."""
+    added, problems = import_rows(user, rows, unread, transaction.atomic)
+    if problems:
+        raise ValidationError(problems)
+    return added
+
+
+def import_rows(
+    user: User | None, rows: Sequence[Row], unread: list[str], transact: Step
+) -> tuple[Imported, list[str]]:
+    """What was added, and the faults. A row stops at its first fault, and the others go on."""
+    job = _Import(user, Imported(unread_columns=unread), transact)
+    job.each(sorted(rows, key=lambda row: not row.component_type), job.find_component)
+    placed = [row for row in rows if row.line in job.parts and (row.aircraft or row.removed)]
+    # First those that are there already, whose dates may make room for the others.
+    job.each(sorted(placed, key=lambda row: not job.is_installed(row)), job.place)
+    job.each(rows, job.give_readings)
+    job.each(sorted((row for row in rows if row.time), key=lambda row: row.time or 0), job.work)
+    return job.added, job.messages()
 
 
 class _Import:
-    def __init__(self, user: User | None, added: Imported) -> None:
-        self.user, self.added = user, added
+    def __init__(self, user: User | None, added: Imported, transact: Step) -> None:
+        self.user, self.added, self.transact = user, added, transact
         self.parts: dict[int, Component] = {}  # by line
         self.fleet: dict[str, Aircraft | None] = {}
         self.problems: dict[int, str] = {}
@@ -74,7 +84,7 @@ class _Import:
         for row in rows:
             if row.line not in self.problems:
                 try:
-                    with transaction.atomic():
+                    with self.transact():
                         step(row)
                 except ValidationError as error:
                     self.problems[row.line] = _in_words(error)
@@ -86,6 +96,8 @@ class _Import:
 
     def find_component(self, row: Row) -> None:
         _check_whole(row)
+        if row.aircraft:
+            self._aircraft(row)  # so that a mistyped one adds no component
         known = Component.objects.filter(serial_number__iexact=row.serial_number, batch="")
         kind = _type_named(row.component_type) if row.component_type else None
         found = list(known.filter(component_type=kind) if kind else known)

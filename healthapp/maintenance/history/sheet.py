@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 
 from diagnostics.readers.results import Unreadable
 
-MAX_ROWS = 300  # in one transaction, for which SQLite's other writers wait at most 20 s
+MAX_ROWS = 20_000
 MAX_BYTES = 5_000_000
 
 # Each field's column name, then its other usual names.

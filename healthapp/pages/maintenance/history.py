@@ -7,8 +7,9 @@ from django.http import HttpRequest, HttpResponseBase
 from diagnostics.readers.mapping import DATE_ORDERS
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
+from healthapp.jobs.models import Job
 from healthapp.maintenance.history import sheet
-from healthapp.maintenance.history.importing import import_history
+from healthapp.maintenance.history.background import ROWS_AT_ONCE, start_import
 from healthapp.pages.shared.views import FormPage
 from healthapp.spreadsheets import download
 
@@ -28,12 +29,18 @@ class HistoryForm(forms.Form):
 class ImportHistory(FormPage):
     form_class, template_name = HistoryForm, "maintenance/import.html"
     title, submit, done, back = "Import components and their history", "Import", "", "action-list"
-    intro = "If any row has a fault, nothing is imported. What is here already is not added again."
+    intro = (
+        f"Up to {ROWS_AT_ONCE} rows are imported whole or not at all. A longer file is imported "
+        "in the background, and lists the rows with faults. What is here is not added again."
+    )
 
-    def save(self, form: HistoryForm) -> None:
+    def save(self, form: HistoryForm) -> Job | None:
         file, order = form.cleaned_data["file"], form.cleaned_data["date_order"]
-        added = import_history(self.user, file.read(sheet.MAX_BYTES + 1), file.name, order)
-        messages.success(self.request, str(added))
+        result = start_import(self.user, file.read(sheet.MAX_BYTES + 1), file.name, order)
+        if isinstance(result, Job):
+            return result
+        messages.success(self.request, str(result))
+        return None
 
 
 @requires(Right.MANAGE_FLEET)

@@ -8,7 +8,8 @@ from healthapp.fleet.aircraft import add_aircraft
 from healthapp.fleet.models import Component, Installation
 from healthapp.maintenance import actions
 from healthapp.maintenance.due.store import due_list
-from healthapp.maintenance.history.importing import import_history
+from healthapp.maintenance.history import background
+from healthapp.maintenance.history.background import start_import
 from healthapp.maintenance.intervals import add_interval
 from healthapp.maintenance.models import Action, Reading
 from healthapp.maintenance.readings import add_reading
@@ -46,7 +47,7 @@ def history():
     ],
 )
 def test_components_and_their_history_import_once(engine, oil, sheet):
-    added = import_history(None, sheet, "history.csv")
+    added = start_import(None, sheet, "history.csv")
     assert (added.components, added.actions) == (2, 2)
     engine.refresh_from_db()
     assert engine.serial_number == "L-2"  # the template's own engine, with its flights
@@ -54,16 +55,16 @@ def test_components_and_their_history_import_once(engine, oil, sheet):
     assert history() == [("L-1", "removal", 1410.2, True), ("L-2", "inspection", 1502.4, None)]
     assert oil.actions.count() == 1
     before = counts()
-    assert str(import_history(None, sheet, "again.csv")) == "All of it was here already."
+    assert str(start_import(None, sheet, "again.csv")) == "All of it was here already."
     assert counts() == before
 
 
 def test_importing_again_undoes_no_correction_and_adds_what_is_new(engine, oil):
-    import_history(None, SHEET.encode(), "history.csv")
+    start_import(None, SHEET.encode(), "history.csv")
     actions.correct(None, Action.objects.get(kind="inspection"), description="Oil changed")
     later = SHEET.replace("12.5,,,", "12.5,2024-02-20,scheduled,no")
     later += "Cessna 172S engine,L-1,N1TEST,engine1,2024-02-20,,,,,,,,,,\n"
-    added = import_history(None, later.encode(), "history.csv")
+    added = start_import(None, later.encode(), "history.csv")
     assert (added.components, added.installations, added.actions) == (0, 1, 1)
     assert engine.aircraft.components.get(position="engine1").serial_number == "L-1"
 
@@ -77,7 +78,7 @@ def test_a_total_is_given_for_now_or_for_the_installation(engine, columns, figur
     add_reading(None, engine.aircraft, meter="engine1", hours=1500)
     sheet = f"S/N,Tail,Position,Installed,{columns}\nL-2,N1TEST,engine1,2023-06-15,{figures}\n"
     for _ in range(2):
-        import_history(None, sheet.encode(), "parts.csv")
+        start_import(None, sheet.encode(), "parts.csv")
     assert due_list().get().hours_left == 1300 and engine.meter_readings.count() == 1
 
 
@@ -85,7 +86,7 @@ def test_one_fault_imports_nothing_and_each_names_its_line(engine, oil):
     before = counts()
     wrong = SHEET.replace("n1-test", "N9") + "Magneto,M-1,,,,,,,,,,,,,\n,L-2,,,,,,,,Repair,,,,,\n"
     with pytest.raises(ValidationError) as refusal:
-        import_history(None, wrong.encode(), "history.csv")
+        start_import(None, wrong.encode(), "history.csv")
     assert refusal.value.messages == [
         "Line 4: Aircraft “N9” is not in the fleet. Add it first.",
         "Line 5: There is no component type “Magneto”. Add it first.",
@@ -113,3 +114,26 @@ def test_the_example_imports_through_the_page(manager):
     file.name = "example.xlsx"
     page = manager.pages.post("/work/import/", {"file": file}, follow=True).text
     assert "Added 2 components, 1 installation, 2 readings, 2 work records." in page
+
+
+def test_a_long_file_is_a_job_that_keeps_the_good_rows(engine, oil, manager, run_jobs, monkeypatch):
+    monkeypatch.setattr(background, "ROWS_AT_ONCE", 2)
+
+    def upload(text):
+        file = io.BytesIO(text.encode())
+        file.name = "history.csv"
+        return {"file": file}
+
+    answer = manager.api.post(
+        "/api/v1/actions/import/", upload(SHEET.replace("n1-test", "N9")), format="multipart"
+    )
+    assert answer.status_code == 202
+    run_jobs()
+    job = manager.api.get(f"/api/v1/jobs/{answer.data['id']}/").data
+    assert job["state"] == "failed" and "Line 4: Aircraft “N9” is not" in job["message"]
+    assert history() == [("L-2", "inspection", 1502.4, None)]
+
+    page = manager.pages.post("/work/import/", upload(SHEET)).url
+    run_jobs()
+    assert "Added 1 component, 1 installation" in manager.pages.get(page).text
+    assert history() == [("L-1", "removal", 1410.2, True), ("L-2", "inspection", 1502.4, None)]
