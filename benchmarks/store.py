@@ -8,12 +8,12 @@ from functools import cache
 @cache
 def temporary_store() -> tempfile.TemporaryDirectory[str]:
     """Call it before importing any model. It lasts until the process ends."""
-    from healthapp.commands.main import _create_tables, _load_django, _use_only
+    from healthapp.commands.main import create_tables, load_django, use_only
 
     folder = tempfile.TemporaryDirectory(prefix="aerovitals-")
-    _use_only(folder.name, keeping=("REAL_DATA",))
+    use_only(folder.name, keeping=("REAL_DATA",))
     os.environ["DJANGO_SETTINGS_MODULE"] = "healthapp.settings"
     os.environ["AEROVITALS_LOG_LEVEL"] = "WARNING"
-    _load_django()
-    _create_tables()
+    load_django()
+    create_tables()
     return folder

@@ -48,3 +48,9 @@ def counted(number: int, noun: str) -> str:
 def some_of(names: Sequence[str], most: int = 10) -> str:
     rest = len(names) - most
     return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def one_line(text: str) -> str:
+    """For a subject, in which a mail reader would decode "=?…?=" into other text."""
+    plain = "".join(each if each.isprintable() else " " for each in text)
+    return " ".join(plain.split()).replace("=?", "= ?")

@@ -38,22 +38,22 @@ def main() -> None:
         print(USAGE)
     elif command == "assess":
         with tempfile.TemporaryDirectory(prefix="aerovitals-") as folder:
-            _use_only(folder)
+            use_only(folder)
             os.environ["DJANGO_SETTINGS_MODULE"] = "healthapp.settings.throwaway"
-            _load_django()
-            _create_tables()
+            load_django()
+            create_tables()
             _hand_over()
     else:
         if command == "up" and "--demo" in arguments:
-            _use_only(str(data_folder() / "demo"), keeping=("URL", "ALLOWED_HOSTS", "LOG_LEVEL"))
+            use_only(str(data_folder() / "demo"), keeping=("URL", "ALLOWED_HOSTS", "LOG_LEVEL"))
             os.environ["AEROVITALS_DEMO"] = "true"
-        _load_django()
+        load_django()
         if command in ("adduser", "token", "resetlink"):
             _upgrade_store()
         _hand_over()
 
 
-def _use_only(folder: str, keeping: tuple[str, ...] = ()) -> None:
+def use_only(folder: str, keeping: tuple[str, ...] = ()) -> None:
     """Cuts this process off from the installation's database, broker, bucket and mail."""
     for name in list(os.environ):
         if name.startswith("AEROVITALS_") and name.removeprefix("AEROVITALS_") not in keeping:
@@ -61,14 +61,14 @@ def _use_only(folder: str, keeping: tuple[str, ...] = ()) -> None:
     os.environ["AEROVITALS_DATA_DIR"] = folder
 
 
-def _load_django() -> None:
+def load_django() -> None:
     try:
         django.setup()
     except (ImproperlyConfigured, OSError) as error:
         sys.exit(f"AeroVitals cannot start: {error}")
 
 
-def _create_tables() -> None:
+def create_tables() -> None:
     """Far quicker than replaying the migrations."""
     with connection.schema_editor() as editor:
         for model in apps.get_models():

@@ -153,9 +153,8 @@ def _predates_repair(alert: Alert, last: Finding) -> bool:
 
 def _count_clean_flights(alert: Alert, latest: Sequence[Observation]) -> None:
     if last := alert.last_finding:
-        names = [name for name in parameters_in(alert.condition) if _has(last.observation, name)]
         alert.clean_flights = sum(
-            each.order > last.order and _checked(each, last, names) for each in latest
+            each.order > last.order and was_looked_for(last, each) for each in latest
         )
 
 
@@ -163,7 +162,9 @@ def _has(observation: Observation, name: str) -> bool:
     return any(key.partition(".")[0] == name for key in observation.values)
 
 
-def _checked(observation: Observation, last: Finding, names: Sequence[str]) -> bool:
+def was_looked_for(last: Finding, observation: Observation) -> bool:
+    """Whether a later observation would have shown the finding's problem, had it been there."""
+    names = [name for name in parameters_in(last.condition) if _has(last.observation, name)]
     checks = checks_of(observation)
     evaluated = {check.rule: check.evaluated for check in checks}
     # A graver finding on the same reading stands in for a lesser one, which is then not absent.

@@ -1,6 +1,8 @@
 """Adding jobs to the queue, and ending them from outside."""
 
 import logging
+from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
@@ -32,6 +34,15 @@ def enqueue(name: str, /, *, key: str = "", user: Any = None, **arguments: Any) 
     )
     announce(job.pk)
     return job
+
+
+def queue_due_tries(rows: QuerySet[Any], now: datetime, queue: Callable[[int], None]) -> None:
+    """Calls `queue` for each row whose `next_try_at` has come, once even if two ticks overlap."""
+    due = rows.filter(next_try_at__lte=now)
+    for pk in list(due.values_list("pk", flat=True)):
+        with transaction.atomic():
+            if due.filter(pk=pk).update(next_try_at=None):
+                queue(pk)
 
 
 def cancel(job: Job) -> None:

@@ -10,10 +10,11 @@ from diagnostics.flight.positions import members
 from healthapp.fleet.models import Component
 from healthapp.health.checks import checks_of
 from healthapp.health.findings import live, parameters_in
-from healthapp.health.gathering import CLEARS_AFTER, MOST_CLEAN_FLIGHTS, _checked, _has
+from healthapp.health.gathering import CLEARS_AFTER, MOST_CLEAN_FLIGHTS, was_looked_for
 from healthapp.health.models import Alert, Finding
 from healthapp.maintenance.models import Action
 from healthapp.recordings.models import Observation
+from healthapp.wording import counted
 
 WORDS = {
     "waiting": "Not checked yet",
@@ -50,15 +51,17 @@ def fix_of(action: Action) -> Fix | None:
     if again := [each for each in found.reverse() if _same_problem(each, action, alerts)]:
         times = len({each.observation_id for each in again})
         what = "The problem was seen again" if alerts else "There was a finding"
-        return Fix("came_back", f"{what} on {_flights(times)} since.", 0, again[0])
+        return Fix("came_back", f"{what} on {counted(times, 'flight')} since.", 0, again[0])
     flights = [each for each in next_ones if not each.ground_run]
     clean = sum(_looked_for(each, action, alerts) for each in flights)
     if clean:
         more = " or more" * (len(next_ones) == MOST_CLEAN_FLIGHTS)
         state: Literal["held", "holding"] = "held" if clean >= CLEARS_AFTER else "holding"
-        return Fix(state, f"Checked and clean on {_flights(clean)}{more} since.", clean)
+        return Fix(state, f"Checked and clean on {counted(clean, 'flight')}{more} since.", clean)
     if flights:
-        return Fix("waiting", f"It could not be checked on the {_flights(len(flights))} since.")
+        return Fix(
+            "waiting", f"It could not be checked on the {counted(len(flights), 'flight')} since."
+        )
     return Fix("waiting", "No flight has been uploaded since.")
 
 
@@ -82,15 +85,5 @@ def _looked_for(flight: Observation, action: Action, alerts: Sequence[Alert]) ->
         columns = {name.partition(".")[0] for name in flight.values}
         recorded = all(name in columns or members(name, columns) for name in action.parameters)
         return recorded and any(check.evaluated for check in checks_of(flight))
-    for alert in alerts:
-        if last := alert.last_finding:
-            names = [
-                name for name in parameters_in(alert.condition) if _has(last.observation, name)
-            ]
-            if not _checked(flight, last, names):
-                return False
-    return True
-
-
-def _flights(count: int) -> str:
-    return f"{count} flight{'s' * (count != 1)}"
+    lasts = [alert.last_finding for alert in alerts if alert.last_finding]
+    return all(was_looked_for(last, flight) for last in lasts)

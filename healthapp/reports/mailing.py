@@ -13,7 +13,7 @@ from django.utils import timezone
 from healthapp import wording
 from healthapp.accounts import audit
 from healthapp.accounts.models import User
-from healthapp.jobs.queue import enqueue
+from healthapp.jobs.queue import enqueue, queue_due_tries
 from healthapp.jobs.running import Run
 from healthapp.reports import issuing
 from healthapp.reports.models import Delivery
@@ -27,11 +27,7 @@ def queue_mail(delivery_id: int) -> None:
 
 
 def retry_due(now: datetime) -> None:
-    due = Delivery.objects.filter(next_try_at__lte=now)
-    for pk in list(due.values_list("pk", flat=True)):
-        with transaction.atomic():
-            if due.filter(pk=pk).update(next_try_at=None):
-                queue_mail(pk)
+    queue_due_tries(Delivery.objects.all(), now, queue_mail)
 
 
 @transaction.atomic
@@ -84,7 +80,7 @@ def _mail(delivery: Delivery, address: str, pdf: bytes) -> EmailMessage:
     subject = f"{'[Simulated] ' * report.simulated}{report}, {wording.day(report.issued_at)}"
     link = f"{settings.SITE_URL}/reports/{report.pk}/"
     text = render_to_string("reports/mail.txt", {"report": report, "link": link})
-    mail = EmailMessage(" ".join(subject.split()), text, to=[address])
+    mail = EmailMessage(wording.one_line(subject), text, to=[address])
     mail.attach(issuing.file_name(report, "pdf"), pdf, "application/pdf")
     return mail
 

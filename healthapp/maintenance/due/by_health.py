@@ -15,6 +15,7 @@ from healthapp.maintenance.due.by_interval import forecast
 from healthapp.maintenance.meters import Mark, Meter
 from healthapp.maintenance.models import RAISING, Action, DueItem, Interval
 from healthapp.recordings.models import Observation
+from healthapp.wording import counted
 
 DAYS_ALLOWED = {Zone.AUTO: 0, Zone.ALARM: 7}
 State = DueItem.State
@@ -106,7 +107,7 @@ def _shortest_life(component_id: int, rows: Sequence[Any]) -> DueItem | None:
         due_on=forecast(meter.known_until, left, meter.daily_use()) if meter.marks else None,
         due_by="life",
         cycles_left=left,
-        reason=f"Its remaining life may be as short as {left} cycle{'s' * (left != 1)}.",
+        reason=f"Its remaining life may be as short as {counted(left, 'cycle')}.",
     )
 
 

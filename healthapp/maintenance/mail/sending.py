@@ -3,11 +3,10 @@
 from datetime import timedelta
 
 from django.core.mail import EmailMessage
-from django.db import transaction
 from django.utils import timezone
 
 from healthapp.accounts.rights import Right, allows
-from healthapp.jobs.queue import enqueue
+from healthapp.jobs.queue import enqueue, queue_due_tries
 from healthapp.jobs.running import Run
 from healthapp.maintenance.models import AlertMail
 
@@ -16,11 +15,11 @@ LONGEST_PAUSE_MINUTES = 60
 
 
 def queue_due_mails() -> None:
-    due = AlertMail.objects.filter(next_try_at__lte=timezone.now())
-    for mail_id in list(due.values_list("pk", flat=True)):
-        with transaction.atomic():
-            if due.filter(pk=mail_id).update(next_try_at=None):
-                enqueue("send_alert_mail", key=f"alert-mail:{mail_id}", mail_id=mail_id)
+    queue_due_tries(AlertMail.objects.all(), timezone.now(), _queue_mail)
+
+
+def _queue_mail(mail_id: int) -> None:
+    enqueue("send_alert_mail", key=f"alert-mail:{mail_id}", mail_id=mail_id)
 
 
 def send(run: Run, mail_id: int) -> None:

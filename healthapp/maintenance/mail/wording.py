@@ -16,6 +16,7 @@ from healthapp.fleet.models import Zone
 from healthapp.health.findings import severity
 from healthapp.health.models import Alert, AlertEvent
 from healthapp.maintenance.models import AlertMail
+from healthapp.wording import one_line
 
 MOST_LISTED = 30
 
@@ -36,7 +37,7 @@ def compose(user: User, events: Sequence[AlertEvent]) -> AlertMail:
     context = {"entries": entries, "more": len(alerts) - len(entries), "site": settings.SITE_URL}
     return AlertMail(
         user=user,
-        subject=Truncator(_one_line(_subject(alerts))).chars(200)[:200],
+        subject=Truncator(one_line(_subject(alerts))).chars(200)[:200],
         body=render_to_string("maintenance/alert_mail.txt", context),
         message_id=make_msgid(domain=urlsplit(settings.SITE_URL).hostname),
         next_try_at=timezone.now(),
@@ -54,10 +55,4 @@ def _subject(alerts: Sequence[Alert]) -> str:
 
 def _where(alert: Alert) -> str:
     part = alert.component
-    return _one_line(f"{part.aircraft or ''} {part}{' (simulated)' * part.simulated}")
-
-
-def _one_line(text: str) -> str:
-    """A mail reader would decode "=?…?=" into other text."""
-    plain = "".join(each if each.isprintable() else " " for each in text)
-    return " ".join(plain.split()).replace("=?", "= ?")
+    return one_line(f"{part.aircraft or ''} {part}{' (simulated)' * part.simulated}")

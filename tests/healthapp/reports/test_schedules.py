@@ -110,7 +110,7 @@ def test_two_schedulers_that_saw_the_same_due_time_make_one_report(transactional
 
 def test_a_schedule_delivers_its_pdf_and_a_name_adds_no_header(manager, mail_server, run_jobs):
     aircraft = add_aircraft(None, "N1")
-    Aircraft.objects.update(registration="Ж1\nBcc: x@y.org")
+    Aircraft.objects.update(registration="=?Ж1\nBcc: x@y.org")
     asked = {"kind": "health", "cron": "0 7 * * 1", "timezone": "Asia/Tokyo", "recipients": TO}
     answer = manager.api.post("/api/v1/schedules/", {**asked, "aircraft": aircraft.pk})
     assert (answer.status_code, len(answer.data["next_runs"])) == (201, 5)
@@ -121,6 +121,7 @@ def test_a_schedule_delivers_its_pdf_and_a_name_adds_no_header(manager, mail_ser
     assert [mail["To"] for mail in mail_server.received] == TO
     mail = mail_server.received[0]
     assert (mail["Bcc"], "Ж1 Bcc: x@y.org" in mail["Subject"]) == (None, True)
+    assert "= ?Ж1" in mail["Subject"]
     (attachment,) = mail.iter_attachments()
     assert attachment.get_content() == issuing.read(Report.objects.get(), "pdf")
     (run,) = manager.api.get("/api/v1/deliveries/").data["results"]
