@@ -74,7 +74,7 @@ def change_parameter(
     if label is not None:
         saving.change(user, parameter, label=label)
     if categories is not None:
-        if categories and (parameter.unit or parameter.derivation):
+        if categories and not parameter.categories:
             raise ValidationError({"categories": f"{parameter} is a number, not a category."})
         saving.change(user, parameter, categories=_distinct([*parameter.categories, *categories]))
     verb = "retired" if retired else "restored"

@@ -125,7 +125,13 @@ def test_an_exported_template_imports_under_new_names(call, manager, cht, encodi
 
 
 def test_the_manuals_template_imports(call):
-    manual = (ROOT / "docs" / "fleet.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "templates.md").read_text(encoding="utf-8")
     text = manual.split("```toml")[1].split("```")[0]
     assert call("post", "templates/", 201, text=text)["types"] == ["Wheel brake"]
     assert call("get", "bounds/")["results"][0]["upper"] == {"notify": 300, "alarm": 400}
+
+
+def test_a_plain_number_cannot_become_a_category(call):
+    ratio = call("post", "parameters/", 201, name="ratio")
+    refusal = call("patch", f"parameters/{ratio['id']}/", 400, categories=["low"])
+    assert "is a number, not a category" in str(refusal)
