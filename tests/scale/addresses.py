@@ -31,7 +31,9 @@ def addresses():
         view, arguments = route.callback, set(route.pattern.converters)
         if name.endswith(DOWNLOADS) or "get" not in getattr(view, "actions", ["get"]):
             continue
-        if not arguments:
+        if "search" in name:
+            found[name] = [f"{reverse(name)}?q={words}" for words in ("oil", "part+found+broken")]
+        elif not arguments:
             found[name] = [f"{reverse(name)}?{urlencode(query)}" for query in _queries(view)]
         elif arguments == {"pk"}:
             is_form = _option(view, "submit")  # much the same for every record

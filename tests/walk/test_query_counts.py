@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from healthapp.cases.models import Case
 from healthapp.fleet.models import Aircraft, Component
 from healthapp.recordings.models import Upload
 from healthapp.reports.models import Report
@@ -24,7 +25,7 @@ def query_counts(persona, urls):
 
 def grow(days):
     copy_into_the_past(Upload.objects.all(), 1, days)
-    tables = (Aircraft, Component, Upload, Report)
+    tables = (Aircraft, Component, Upload, Report, Case)
     copy_rows(([table.objects.all() for table in tables], 1))
 
 
