@@ -74,7 +74,8 @@ def seed() -> Result:
     call_command("migrate", verbosity=0)
     call_command("demo", stdout=sys.stderr)
     grow()
-    sizes = {each._meta.verbose_name_plural: each.objects.count() for each in apps.get_models()}
+    tables = apps.get_models()
+    sizes = {each._meta.verbose_name_plural: each._base_manager.count() for each in tables}
     ranked = sorted(sizes.items(), key=lambda size: -size[1])
     words = ", ".join(f"{rows:,} {name}" for name, rows in ranked if rows >= 500)
     return Result("The large fleet", f"{words}: {overview().database_bytes / 1e9:.1f} GB")
