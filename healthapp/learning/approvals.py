@@ -8,6 +8,7 @@ from healthapp.accounts import audit
 from healthapp.accounts.models import User
 from healthapp.jobs.queue import enqueue
 from healthapp.learning.definitions import locked
+from healthapp.learning.failures import retire_failed
 from healthapp.learning.models import MODEL_ZONES, Approval, LabelSource, Model, Version
 from healthapp.learning.versions import require_ready
 
@@ -27,6 +28,8 @@ def approve(
         model=model, version=version, zone=zone, since=timezone.now(), user=user
     )
     Model.objects.filter(pk=model.pk).update(approved=version, zone=zone)
+    if model.batch and model.label_source == LabelSource.FAILURES:
+        retire_failed(user, model.component_type, model.batch)
     if earlier:
         judge_earlier(user, model)
     version.model.refresh_from_db()

@@ -46,8 +46,8 @@ class DefinitionForm(forms.Form):
     ran_to_failure = forms.BooleanField(
         label="Every component of that batch ran until it failed",
         required=False,
-        help_text="As on a test rig, or in NASA's training files. Those that are not installed "
-        "are retired, and no longer ask for attention.",
+        help_text="As on a test rig, or in NASA's training files. Once a manager approves the "
+        "model, those that are not installed are retired.",
     )
     parameters = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
 

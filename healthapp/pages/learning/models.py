@@ -167,7 +167,7 @@ class FailuresForm(forms.Form):
         label="Each of its components failed after its last observation",
         required=False,
         initial=True,
-        help_text="Those that are not installed are retired. Leave this off to take it back.",
+        help_text="Leave this off to take it back.",
     )
 
 

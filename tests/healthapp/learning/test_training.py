@@ -8,7 +8,7 @@ from healthapp.fleet.reassessment import replay_component
 from healthapp.jobs import queue
 from healthapp.learning import approvals, archive, definitions, versions
 from healthapp.learning.data import Data, Input
-from healthapp.learning.failures import mark_run_to_failure
+from healthapp.learning.failures import mark_run_to_failure, retire_failed
 from healthapp.learning.holdout import hold_out
 from healthapp.learning.kind import kinds
 
@@ -125,7 +125,7 @@ def test_only_a_failure_makes_rows_failing(rig, trained):
     assert data.labels[data.groups == running.pk].tolist() == ["healthy"] * 14
 
 
-def test_a_batch_that_ran_to_failure_no_longer_asks_for_attention(rig, run_jobs, analyst):
+def test_a_batch_that_ran_to_failure_is_retired_by_a_manager(rig, run_jobs, analyst, manager):
     for batch in ("rig", ""):
         replay_component(rig.component([{"heat": 300.0}], batch=batch).pk)
     run_jobs()
@@ -136,9 +136,11 @@ def test_a_batch_that_ran_to_failure_no_longer_asks_for_attention(rig, run_jobs,
         return [name for name in ("Pump 1", "Pump 2") if name in home.text + alerts.text]
 
     mark_run_to_failure(analyst.user, rig.type, "rig")
+    assert listed() == ["Pump 1", "Pump 2"]
+    retire_failed(manager.user, rig.type, "rig")
     assert listed() == ["Pump 2"]
     assert "Pump 1" in analyst.pages.get("/alerts/?show=retired").text
-    mark_run_to_failure(analyst.user, rig.type, "rig", failed=False)
+    mark_run_to_failure(manager.user, rig.type, "rig", failed=False)
     assert listed() == ["Pump 1", "Pump 2"]
 
 
