@@ -127,8 +127,9 @@ def test_an_exported_template_imports_under_new_names(call, manager, cht, encodi
 def test_the_manuals_template_imports(call):
     manual = (ROOT / "docs" / "templates.md").read_text(encoding="utf-8")
     text = manual.split("```toml")[1].split("```")[0]
-    assert call("post", "templates/", 201, text=text)["types"] == ["Wheel brake"]
-    assert call("get", "bounds/")["results"][0]["upper"] == {"notify": 300, "alarm": 400}
+    assert call("post", "templates/", 201, text=text)["types"] == ["Club trainer engine"]
+    in_degf = pytest.approx({"notify": 224.6, "auto": 244.4})
+    assert call("get", "bounds/")["results"][0]["upper"] == in_degf
 
 
 def test_a_plain_number_cannot_become_a_category(call):
