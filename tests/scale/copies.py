@@ -6,9 +6,10 @@ from functools import partial
 from django.apps import apps
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
-from django.db.models import Max
+from django.db.models import Max, Q
 
 from healthapp.accounts.models import AuditEntry
+from healthapp.fleet.models import Component
 from healthapp.health.models import Alert
 from healthapp.jobs.models import Job
 from healthapp.learning.models import Verdict, Version
@@ -36,15 +37,19 @@ def copy_into_the_past(uploads, copies, days=80):
 
 def _with_dependants(roots, leaving=frozenset()):
     tables = set(apps.get_models(include_auto_created=True)) - NEVER_COPIED - leaving
-    links = [
-        (table, field.related_model, list(table._base_manager.values_list("pk", field.attname)))
-        for table in tables
-        for field in table._meta.local_concrete_fields
-        if field.is_relation and not table._meta.proxy
-    ]
-    chosen, size = defaultdict(set), 0
+    chosen, size, links = defaultdict(set), 0, []
     for rows in roots:
         chosen[rows.model] |= set(rows.values_list("pk", flat=True))
+    for table in tables:
+        rows, fields = table._base_manager.all(), table._meta.local_concrete_fields
+        if chosen[Component] and "component" in [field.name for field in fields]:
+            # A file may hold rows of other components too, which must not get them twice.
+            rows = rows.filter(Q(component__in=chosen[Component]) | Q(component=None))
+        links += [
+            (table, field.related_model, list(rows.values_list("pk", field.attname)))
+            for field in fields
+            if field.is_relation
+        ]
     while size != (size := sum(map(len, chosen.values()))):
         for table, parent, pairs in links:
             chosen[table] |= {pk for pk, target in pairs if target in chosen[parent]}
