@@ -15,6 +15,7 @@ from healthapp.fleet.reassessment import assess_marked_component, lock_aircraft,
 from healthapp.health.checks import stored_check
 from healthapp.health.status import refresh_aircraft
 from healthapp.jobs.running import Run
+from healthapp.recordings.copies import copies_of
 from healthapp.recordings.models import LOG_KINDS, File, Observation, Recording
 from healthapp.recordings.moved_rows import follow_installations
 from healthapp.recordings.sample_files import load_samples
@@ -130,6 +131,7 @@ def _save(seen: dict[Recording, Seen]) -> None:
                 Observation.objects.filter(pk=pk).update(counted=True, **fields)
             else:
                 fresh.append(Observation(component=component, recording=recording, **fields))
+    _take_over_labels(fresh)
     Observation.objects.bulk_create(fresh)
     now.filter(pk__in=[recording.pk for recording in unchanged]).update(assessed=True)
 
@@ -137,6 +139,24 @@ def _save(seen: dict[Recording, Seen]) -> None:
     touched += [(observation.component_id, observation.order) for observation in fresh]
     for component_id, since in sorted(dict(sorted(touched, reverse=True)).items()):
         mark_component(component_id, since)
+
+
+def _take_over_labels(fresh: Sequence[Observation]) -> None:
+    """A label stays with its flight when a fuller copy of the log takes over."""
+    if not fresh:
+        return
+    outdone = Observation.objects.filter(
+        component__in={each.component_id for each in fresh},
+        order__gte=min(each.order - each.recording.seconds for each in fresh),
+        order__lte=max(each.order + each.recording.seconds for each in fresh),
+        source=Observation.Source.LOG,
+        recording__counted=False,
+        recording__withdrawn=False,
+    ).exclude(label="")
+    for old in outdone.select_related("recording"):
+        for each in fresh:
+            if each.component_id == old.component_id and old.recording in copies_of(each.recording):
+                each.label = old.label
 
 
 def _fields(recording: Recording, position: str, assessment: FlightAssessment) -> dict[str, Any]:

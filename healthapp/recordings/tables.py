@@ -55,16 +55,16 @@ def merge_rows(component_id: int, since: float, until: float) -> None:
         versions[row.order].append(row)
     for same in versions.values():
         *earlier, latest = same
+        given = [_given(row) for row in same]
         merged = {
-            "counted": True,
-            "values": {name: value for row in same for name, value in _given(row).items()},
-            "label": next((row.label for row in reversed(same) if row.label), ""),
-            "hours": next((row.hours for row in reversed(same) if row.hours), 0),
+            "values": {name: value for own in given for name, value in own["values"].items()},
+            "label": next((own["label"] for own in reversed(given) if own["label"]), ""),
+            "hours": next((own["hours"] for own in reversed(given) if own["hours"]), 0),
         }
-        if any(getattr(latest, field) != value for field, value in merged.items()):
+        if not latest.counted or any(getattr(latest, name) != merged[name] for name in merged):
             rows.filter(pk__in=[row.pk for row in earlier]).update(counted=False)
-            detail = {} if merged["values"] == _given(latest) else {"given": _given(latest)}
-            rows.filter(pk=latest.pk).update(detail=detail, **merged)
+            detail = {} if merged == given[-1] else {"given": given[-1], "label": merged["label"]}
+            rows.filter(pk=latest.pk).update(counted=True, detail=detail, **merged)
     replay_component(component_id, since)
 
 
@@ -78,8 +78,11 @@ def _with_hours_run(rows: list[Row]) -> list[Row]:
     ]
 
 
-def _given(row: Observation) -> dict[str, float | str]:
-    return dict(row.detail.get("given", row.values))
+def _given(row: Observation) -> dict[str, Any]:
+    """What its own table said, before any merging. A label that a person gave since is its own."""
+    given = {"values": row.values, "label": row.label, "hours": row.hours}
+    relabelled = {"label": row.label} if row.label != row.detail.get("label") else {}
+    return {**given, **row.detail.get("given", {}), **relabelled}
 
 
 def _keep(component: Component, recording: Recording, observations: list[Observation]) -> int:

@@ -15,6 +15,7 @@ from healthapp.health.findings import live
 from healthapp.health.gathering import open_alerts
 from healthapp.health.models import Finding
 from healthapp.health.traces import panels_of, thin
+from healthapp.recordings.labels import label_observations
 from healthapp.recordings.models import Observation, Recording
 from healthapp.recordings.typed_readings import type_readings
 from healthapp.recordings.uploads import start_upload
@@ -187,3 +188,12 @@ def test_a_ground_run_alone_does_not_show_health(engine, fly):
     engine.refresh_from_db()
     assert engine.status == "unknown"
     assert "only a flight can show it healthy" in engine.status_reason
+
+
+def test_a_label_stays_when_a_fuller_copy_of_the_log_takes_over(aircraft, engine, send):
+    log = short_log()
+    send("part.csv", log[: len(log) * 3 // 4], aircraft=aircraft)
+    label_observations(None, [engine.observations.get()], "rough")
+    send("full.csv", log, aircraft=aircraft)
+    now = engine.observations.get(counted=True)
+    assert (now.recording.file.name, now.label) == ("full.csv", "rough")

@@ -163,3 +163,12 @@ def test_a_table_whose_import_was_cut_short_ends_with_each_row_once(db, run_jobs
     run_jobs()
     assert upload.files.get().outcome == "imported"
     assert (Observation.objects.count(), counted().count(), Recording.objects.count()) == (6, 6, 1)
+
+
+def test_a_withdrawn_table_takes_its_part_out_of_a_merged_row(engine, confirm):
+    header = "Hours,Oil Press (psi),Label"
+    first = confirm("a.csv", table(header, (0, "1,70,good"), (1, "3,71,worn")), component=engine)
+    confirm("b.csv", table("Oil Temp (degF)", (1, "185"), (2, "186")), component=engine)
+    assert (counted()[1].label, counted()[1].hours, len(counted()[1].values)) == ("worn", 2, 2)
+    withdrawal.withdraw(None, first.upload)
+    assert (counted()[0].label, counted()[0].hours, len(counted()[0].values)) == ("", 0, 1)
