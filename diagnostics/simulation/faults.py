@@ -62,7 +62,8 @@ def _cooling(values: Values, size: float, clock: _Clock) -> Values:
 
 
 def _overheating(values: Values, size: float, clock: _Clock) -> Values:
-    return values + np.maximum(size - values, 0) * clock.ramp(90) * clock.warm
+    wandering = size - 4 * np.sin(clock.since_onset / 50) ** 2  # A real head is never quite still.
+    return values + np.maximum(wandering - values, 0) * clock.ramp(90) * clock.warm
 
 
 def _collapsing(values: Values, size: float, clock: _Clock) -> Values:

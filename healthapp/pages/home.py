@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Count
 from django.urls import path, reverse
 
@@ -18,6 +19,7 @@ from healthapp.learning.models import Model, Version
 from healthapp.maintenance.due.store import stored_items
 from healthapp.pages.components import ComponentTable, component_rows
 from healthapp.pages.shared.views import Page, paged
+from healthapp.pages.things_to_try import things_to_try
 from healthapp.pages.uploads.views import UploadTable, upload_rows
 from healthapp.recordings.models import File
 
@@ -66,6 +68,8 @@ class Home(Page):
         if not allows(self.user, Right.MANAGE_FLEET):
             own = upload_rows().filter(user=self.user)[:5]
             context["uploads"] = UploadTable(list(own), orderable=False, exclude=["user"])
+        if settings.DEMO:
+            context["to_try"] = [each for each in things_to_try(self.request) if each[1]]
         return super().get_context_data(
             statuses=[(status, counts.get(status, 0)) for status in Status.values],
             has_aircraft=bool(counts),

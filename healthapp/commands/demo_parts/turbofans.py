@@ -14,7 +14,7 @@ ORDER = 20
 
 TEST_CELL, IN_SERVICE = "Test cell", "Line engines"
 _SENSORS = ["t24", "t30", "t50", "p30", "nc", "ps30", "phi", "bpr", "w31"]
-_CYCLES_LEFT = (9, 24, 52, 75, 110, 121)
+_CYCLES_LEFT = (14, 75, 95, 110, 118, 121)
 
 
 def build(manager: User) -> None:
