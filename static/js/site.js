@@ -12,3 +12,11 @@ document.addEventListener("click", (event) => {
 });
 
 document.querySelector("[aria-invalid=true]")?.focus();
+
+// A table that is wider than its frame must scroll by keyboard too.
+function focusWideTables() {
+  for (const frame of document.querySelectorAll(".table-frame")) {
+    if (frame.scrollWidth > frame.clientWidth) frame.tabIndex = 0;
+  }
+}
+for (const event of ["load", "resize", "htmx:afterSettle"]) addEventListener(event, focusWideTables);
