@@ -16,6 +16,7 @@ from healthapp.health.findings import condition_of
 from healthapp.health.gathering import open_alerts, worst_zone_first
 from healthapp.health.models import Alert, Kind
 from healthapp.learning import verdicts
+from healthapp.recordings.captures.bearings import bearings
 from healthapp.recordings.models import Observation
 
 STATUS_OF_ZONE = {Zone.NOTIFY: Status.WATCH, Zone.ALARM: Status.SERVICE, Zone.AUTO: Status.INSPECT}
@@ -33,6 +34,9 @@ def refresh_component(component: Component, now: datetime | None = None) -> None
     """Hold the component's lock."""
     bounds = bounds_of(component)
     counted = component.observations.filter(counted=True).defer("values", "memory")
+    if bearings().filter(pk=component.pk).exists():
+        # Its aircraft's flights add to its hours, and say nothing of its state.
+        counted = counted.exclude(source=Observation.Source.LOG, values={})
     latest = list(counted.reverse()[:MOST_OBSERVATIONS])
     standing = _by_alerts(component) or _by_checks(component, bounds, latest, now or timezone.now())
     known = {} if standing.status == Status.UNKNOWN else {"last_known_status": standing.status}

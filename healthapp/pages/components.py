@@ -94,11 +94,13 @@ class ComponentDetail(Page):
             rows = counted.filter(source=Observation.Source.TABLE).reverse()
             table = ObservationTable.of(rows, self.user.preferred_units, prefix="o-", **here)
             context["rows"] = paged(request, table, 10)
+        captured = Q(source=Observation.Source.CAPTURE)
         return super().get_context_data(
             component=component,
             is_bearing=bearings().filter(pk=component.pk).exists(),
             use=counted.aggregate(
-                observations=Count("pk", filter=Q(ground_run=False)),
+                observations=Count("pk", filter=Q(ground_run=False) & ~captured),
+                captures=Count("pk", filter=captured),
                 hours=Sum("hours"),
                 cycles=Sum("cycles"),
             ),

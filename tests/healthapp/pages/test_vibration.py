@@ -1,9 +1,11 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from healthapp.recordings.captures.bearings import bearings
+from healthapp.fleet.installations import install
+from healthapp.recordings.captures.bearings import add_bearing, bearings
 from healthapp.recordings.captures.queries import captures
 from tests.fixtures.bearings import GEOMETRY, capture_file
+from tests.fixtures.fleet import FIRST_DAY
 
 
 def test_from_a_new_bearing_to_a_labelled_capture(manager, send, run_jobs):
@@ -76,3 +78,13 @@ def test_lists_take_no_more_queries_for_more_captures(analyst, bearing, send):
     before = queries()
     send("b.npy", capture_file(seed=1), component=bearing)
     assert queries() == before
+
+
+def test_flights_do_not_make_an_installed_bearings_data_fresh(manager, aircraft, send, fly):
+    bearing = add_bearing(None, "A", sample_rate=12_000, rpm=1_800, **GEOMETRY)
+    install(None, bearing, "alternator", aircraft)
+    send(f"{FIRST_DAY:%Y-%m-%d}.npy", capture_file("none"), component=bearing)
+    fly(5)
+    bearing.refresh_from_db()
+    assert (bearing.status, bearing.data_date.date()) == ("healthy", FIRST_DAY.date())
+    assert "1 capture, 1 flight" in manager.pages.get(f"/components/{bearing.pk}/").text
