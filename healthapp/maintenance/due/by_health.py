@@ -107,7 +107,7 @@ def _shortest_life(component_id: int, rows: Sequence[Any]) -> DueItem | None:
         due_on=forecast(meter.known_until, left, meter.daily_use()) if meter.marks else None,
         due_by="life",
         cycles_left=left,
-        reason=f"Its remaining life may be as short as {counted(left, 'cycle')}.",
+        reason=f"By the lowest estimate so far, its life is as short as {counted(left, 'cycle')}.",
     )
 
 
