@@ -25,7 +25,7 @@ from healthapp.health.models import Alert, Kind
 from healthapp.health.trends import parameter_of
 from healthapp.pages.findings import FindingTable, finding_rows, finding_url
 from healthapp.pages.shared.links import link_to
-from healthapp.pages.shared.tables import NOWRAP, NUMBER, DayColumn, LinkColumn, ZoneColumn
+from healthapp.pages.shared.tables import NAME, NOWRAP, NUMBER, DayColumn, LinkColumn, ZoneColumn
 from healthapp.pages.shared.views import FormPage, ListPage, Page, paged, user_of
 
 
@@ -42,13 +42,15 @@ class AlertTable(tables.Table):
     zone = ZoneColumn(orderable=False)
     id = tables.Column("Alert", attrs=NOWRAP)
     aircraft = LinkColumn(accessor="component__aircraft", verbose_name="Aircraft", attrs=NOWRAP)
-    component = LinkColumn(attrs=NOWRAP, orderable=False)
+    component = LinkColumn(attrs=NAME, orderable=False)
     message = tables.TemplateColumn(
         template_name="health/alert_summary.html", verbose_name="Why", orderable=False
     )
     last_seen = DayColumn("Last seen")
     flights = tables.Column("Flights", attrs=NUMBER)
-    clean_flights = tables.Column("Clean since", attrs=NUMBER)
+    clean_flights = tables.Column(
+        "Clean since", attrs={"cell": {"class": "number d-none d-lg-table-cell"}}
+    )
 
     class Meta:
         empty_text = "No open alerts."

@@ -8,7 +8,7 @@ from django.utils.html import format_html
 from healthapp.health.findings import live
 from healthapp.health.models import Finding
 from healthapp.pages.shared import display
-from healthapp.pages.shared.tables import NOWRAP, LinkColumn, MessageColumn, ZoneColumn
+from healthapp.pages.shared.tables import NAME, NOWRAP, LinkColumn, MessageColumn, ZoneColumn
 
 
 def finding_rows() -> QuerySet[Finding]:
@@ -28,7 +28,7 @@ def finding_url(finding: Finding) -> str:
 class FindingTable(tables.Table):
     zone = ZoneColumn()
     start = tables.Column("When", empty_values=(), attrs=NOWRAP)
-    component = LinkColumn(attrs=NOWRAP)
+    component = LinkColumn(attrs=NAME)
     message = MessageColumn("Finding")
     kind = tables.Column()
     alert_id = tables.Column("Alert", attrs=NOWRAP)

@@ -18,7 +18,7 @@ from healthapp.maintenance.models import DueItem, Interval
 from healthapp.pages.maintenance.actions import asked_id
 from healthapp.pages.shared.display import tag
 from healthapp.pages.shared.links import link_to, url_of
-from healthapp.pages.shared.tables import NOWRAP, NUMBER, LinkColumn
+from healthapp.pages.shared.tables import NAME, NOWRAP, NUMBER, LinkColumn
 from healthapp.pages.shared.views import ConfirmPage, FormPage, ListPage
 
 _TONES = {"now": "bad", "overdue": "bad", "soon": "warning", "unknown": "info", "later": "plain"}
@@ -27,7 +27,7 @@ _TONES = {"now": "bad", "overdue": "bad", "soon": "warning", "unknown": "info", 
 class DueTable(tables.Table):
     state = tables.Column(attrs=NOWRAP)
     aircraft = LinkColumn(accessor="component__aircraft", verbose_name="Aircraft", attrs=NOWRAP)
-    component = LinkColumn(attrs=NOWRAP)
+    component = LinkColumn(attrs=NAME)
     work = tables.TemplateColumn(template_name="maintenance/due_work.html")
     due_on = tables.TemplateColumn(
         template_name="maintenance/due_date.html", verbose_name="Due", attrs=NOWRAP
