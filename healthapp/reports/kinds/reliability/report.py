@@ -65,7 +65,7 @@ def _summary(by_type: Mapping[ComponentType, Totals], exceeded: list[ComponentTy
         names = ", ".join(map(str, exceeded))
         verdict = Verdict(Cell("Above alert level", level="alarm"), f"{names}. In all, {said}")
     elif total.hours:
-        verdict = Verdict(Cell("No alert"), said)
+        verdict = Verdict(Cell("No alert level passed"), said)
     else:
         said = "No hours were recorded in this period, so there are no rates."
         verdict = Verdict(Cell("No flying", level="unknown"), said)
