@@ -112,7 +112,7 @@ def _by_checks(
     if not fresh:
         return _Standing(Status.UNKNOWN, f"No data in {days} days.")
     if not flown:
-        reason = "Nothing was found on the ground, but only a flight can show it healthy."
+        reason = "Its recent data is all from the ground, and only a flight can show it healthy."
         return _Standing(Status.UNKNOWN, reason)
 
     checked, unchecked = _coverage(fresh)
