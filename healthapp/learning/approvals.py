@@ -28,7 +28,7 @@ def approve(
         model=model, version=version, zone=zone, since=timezone.now(), user=user
     )
     Model.objects.filter(pk=model.pk).update(approved=version, zone=zone)
-    if model.batch and model.label_source == LabelSource.FAILURES:
+    if model.component_type and model.batch and model.label_source == LabelSource.FAILURES:
         retire_failed(user, model.component_type, model.batch)
     if earlier:
         judge_earlier(user, model)
