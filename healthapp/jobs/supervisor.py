@@ -21,6 +21,11 @@ GRACE_SECONDS = 3
 logger = logging.getLogger(__name__)
 
 
+def worker_pool() -> str:
+    """An in-memory broker exists in one process only, and SQLite's locks do not survive a fork."""
+    return "prefork" if settings.BROKER_URL and connection.vendor != "sqlite" else "threads"
+
+
 class Supervisor:
     """A data folder has one `up`, so jobs under this worker's name that no child of ours is
     running are known to be orphans, and need not wait for their leases to run out."""
@@ -34,7 +39,7 @@ class Supervisor:
     def check(self) -> None:
         if self._child.poll() is not None:
             logger.error("The worker ended with status %s; restarting it", self._child.returncode)
-        elif not settings.BROKER_URL and self._overrunning().exists():
+        elif worker_pool() == "threads" and self._overrunning().exists():
             logger.error("A job ran past its time limit; restarting the worker")
         else:
             return

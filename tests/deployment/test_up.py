@@ -95,7 +95,9 @@ def test_on_redis_too_and_jobs_sent_while_it_is_down_still_run(mischievous, redi
 
 def test_long_jobs_hold_up_no_short_one_and_keep_their_lease(mischievous):
     server = mischievous(WORKER_SLOTS=2, JOB_LEASE_SECONDS=1)
-    enqueue(server, "'train', until='go'", "'train', until='go'", "'nothing'")
+    enqueue(server, "'train', until='go'")
+    await_jobs(server, ("running", 0))
+    enqueue(server, "'train', until='go'", "'nothing'")
     await_jobs(server, ("running", 0), ("queued", 0), ("succeeded", 0))
     lease = "SELECT lease_until FROM jobs_job WHERE id = 1"
     first = query(server, lease)

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
 from healthapp.celery import app
+from healthapp.jobs.supervisor import worker_pool
 from healthapp.jobs.threads import repeat
 from healthapp.jobs.ticks import tick
 from healthapp.processes import exit_with_parent
@@ -24,6 +25,4 @@ class Command(BaseCommand):
         # Its advice for root names an option that `up` does not have.
         warnings.simplefilter("ignore", SecurityWarning)
         signals.worker_ready.connect(lambda **_: repeat(tick, settings.TICK_SECONDS), weak=False)
-        # An in-memory broker exists in one process only.
-        pool = "prefork" if settings.BROKER_URL else "threads"
-        app.Worker(hostname=name, pool=pool, quiet=True, redirect_stdouts=False).start()
+        app.Worker(hostname=name, pool=worker_pool(), quiet=True, redirect_stdouts=False).start()
