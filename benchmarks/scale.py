@@ -32,8 +32,8 @@ from tests.fixtures.services import Postgres, Redis, is_listening
 
 TARGET_SECONDS = 0.2
 REPEATS = 20
-USERS, SECONDS_BETWEEN_CLICKS = 20, 2.0
-AIRCRAFT_FLOWN, FLIGHTS_EACH = 6, 10
+USERS, SECONDS_BETWEEN_CLICKS = 20, 1.0
+AIRCRAFT_FLOWN, FLIGHTS_EACH = 6, 30
 
 # The compose file's commands, but with one slot for each worker.
 _WORKER = "celery --app healthapp.celery worker --concurrency 1 --hostname"
@@ -75,9 +75,9 @@ def seed() -> Result:
     call_command("demo", stdout=sys.stderr)
     grow()
     tables = apps.get_models()
-    sizes = {each._meta.verbose_name_plural: each._base_manager.count() for each in tables}
+    sizes = {each.__name__: each._base_manager.count() for each in tables}
     ranked = sorted(sizes.items(), key=lambda size: -size[1])
-    words = ", ".join(f"{rows:,} {name}" for name, rows in ranked if rows >= 500)
+    words = ", ".join(f"{name} {rows:,}" for name, rows in ranked if rows >= 500)
     return Result("The large fleet", f"{words}: {overview().database_bytes / 1e9:.1f} GB")
 
 

@@ -87,9 +87,10 @@ def test_a_job_that_kills_its_worker_fails_alone(mischievous):
 def test_on_redis_too_and_jobs_sent_while_it_is_down_still_run(mischievous, redis_server):
     server = mischievous(BROKER_URL=redis_server.url, JOB_LEASE_SECONDS=3)
     redis_server.kill()
-    (server.data_dir / "waiting").touch()
     enqueue(server, "'kill_worker'", "'nothing'")
     redis_server.start()
+    await_jobs(server, ("running", 0), ("succeeded", 0))
+    (server.data_dir / "waiting").touch()
     await_jobs(server, ("failed", 2), ("succeeded", 0))
 
 
