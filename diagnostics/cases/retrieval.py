@@ -13,6 +13,7 @@ Words = NDArray[np.uint64]
 
 _LAYERS = 8
 _BLOCK = 1024  # cases whose words stay in the processor's cache while every layer reads them
+_STRETCHES = 20  # for each neighbour wanted
 _ROUNDING = 1e-9
 
 
@@ -41,7 +42,10 @@ class Index:
             _add_numbers(rough, self._numbers, query[numeric], ranges, self._number_shares)
         # Each rough score is within half of this of the truth, so no true neighbour is left out.
         slack = self._errors[known].sum() + self._shares[~known & ~np.isnan(ticks)].sum()
-        least = np.partition(rough, -count)[-count] - slack - _ROUNDING
+        # At least `count` cases reach the `count`th best of the stretches' own bests.
+        stretch = max(len(rough) // (_STRETCHES * count), 1)
+        bests = np.maximum.reduceat(rough, np.arange(0, len(rough), stretch))
+        least = np.partition(bests, -count)[-count] - slack - _ROUNDING
         shortlist = np.flatnonzero(rough >= least)
         exact = self.scale.similarities(query, self.cases[shortlist], self.weights)
         best = np.argsort(-exact, kind="stable")[:count]
