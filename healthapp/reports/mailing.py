@@ -1,16 +1,15 @@
 """Sending a schedule's report, and trying again when the mail server refuses it."""
 
 import smtplib
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.mail import EmailMessage
 from django.db import transaction
 from django.template.loader import render_to_string
-from django.utils import timezone
 
-from healthapp import wording
+from healthapp import refused_mail, wording
 from healthapp.accounts import audit
 from healthapp.accounts.models import User
 from healthapp.jobs.queue import enqueue, queue_due_tries
@@ -18,7 +17,6 @@ from healthapp.jobs.running import Run
 from healthapp.reports import issuing
 from healthapp.reports.models import Delivery
 
-RETRY_SECONDS = (30, 300, 1800, 7200)
 NO_SERVER = "No mail server is set up, so it was not sent. The report is kept here."
 
 
@@ -57,21 +55,20 @@ def send(run: Run, delivery: Delivery) -> None:
         try:
             _mail(delivery, address, pdf).send()
         except (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError, ValueError) as error:
-            problems.append(f"The mail to {address} was refused: {_cause(error)}.")
+            problems.append(f"The mail to {address} was refused: {refused_mail.cause(error)}.")
         except OSError as error:
-            problems.append(f"The mail server could not be used: {_cause(error)}.")
+            problems.append(f"The mail server could not be used: {refused_mail.cause(error)}.")
             break
         else:
             delivery.sent_to.append(address)
             with run.commit():
                 row.update(sent_to=delivery.sent_to)
-    waits = RETRY_SECONDS[delivery.tries :] if problems else ()
     with run.finish():
         row.update(
             outcome=Delivery.Outcome.FAILED if problems else Delivery.Outcome.SENT,
             message=" ".join(problems),
             tries=delivery.tries + 1,
-            next_try_at=timezone.now() + timedelta(seconds=waits[0]) if waits else None,
+            next_try_at=refused_mail.next_try(delivery.tries + 1) if problems else None,
         )
 
 
@@ -83,13 +80,3 @@ def _mail(delivery: Delivery, address: str, pdf: bytes) -> EmailMessage:
     mail = EmailMessage(wording.one_line(subject), text, to=[address])
     mail.attach(issuing.file_name(report, "pdf"), pdf, "application/pdf")
     return mail
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, smtplib.SMTPRecipientsRefused):
-        error = smtplib.SMTPResponseException(*next(iter(error.recipients.values())))
-    if isinstance(error, smtplib.SMTPResponseException):
-        reply = error.smtp_error
-        text = reply.decode(errors="replace") if isinstance(reply, bytes) else reply
-        return f"{error.smtp_code} {text}"[:300].replace("\0", "").rstrip(".")
-    return str(getattr(error, "strerror", None) or error).rstrip(".")

@@ -1,17 +1,13 @@
 """Handing mail to the server, and trying again when it refuses."""
 
-from datetime import timedelta
-
 from django.core.mail import EmailMessage
 from django.utils import timezone
 
+from healthapp import refused_mail
 from healthapp.accounts.rights import Right, allows
 from healthapp.jobs.queue import enqueue, queue_due_tries
 from healthapp.jobs.running import Run
 from healthapp.maintenance.models import AlertMail
-
-MOST_TRIES = 30  # about a day
-LONGEST_PAUSE_MINUTES = 60
 
 
 def queue_due_mails() -> None:
@@ -35,7 +31,7 @@ def send(run: Run, mail_id: int) -> None:
         EmailMessage(mail.subject, mail.body, to=[mail.user.email], headers=headers).send()
     except OSError as error:
         with run.finish():
-            try_later(f"The mail server did not take it: {error}", mail_id)
+            try_later(f"The mail server did not take it: {refused_mail.cause(error)}.", mail_id)
     else:
         # Whether or not this attempt is still the current one: the mail has gone.
         row.update(state=AlertMail.State.SENT, tries=mail.tries + 1, next_try_at=None, error="")
@@ -43,10 +39,8 @@ def send(run: Run, mail_id: int) -> None:
 
 def try_later(message: str, mail_id: int) -> None:
     for mail in AlertMail.objects.filter(pk=mail_id, state=AlertMail.State.WAITING):
-        pause = timedelta(minutes=min(2**mail.tries, LONGEST_PAUSE_MINUTES))
         mail.tries, mail.error = mail.tries + 1, message[:500].replace("\0", "")
-        if mail.tries < MOST_TRIES:
-            mail.next_try_at = timezone.now() + pause
-        else:
+        mail.next_try_at = refused_mail.next_try(mail.tries)
+        if mail.next_try_at is None:
             mail.state = AlertMail.State.FAILED
         mail.save()

@@ -3,10 +3,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from healthapp import refused_mail
 from healthapp.fleet.components import change_component
 from healthapp.health import alerts
 from healthapp.health.models import AlertEvent
-from healthapp.maintenance.mail import batching, sending, subscriptions
+from healthapp.maintenance.mail import batching, subscriptions
 from healthapp.maintenance.mail.subscriptions import subscribe
 from healthapp.maintenance.models import AlertMail, Notice
 from healthapp.maintenance.tasks import mail_alerts
@@ -109,7 +110,7 @@ def test_a_refused_mail_is_tried_again_and_at_last_shown_as_failed(
     assert len(wait(3600)) == 1
 
     monkeypatch.setattr(mail_server, "handle_DATA", refuse)
-    monkeypatch.setattr(sending, "MOST_TRIES", 2)
+    monkeypatch.setattr(refused_mail, "MOST_TRIES", 2)
     shop.wear(31, 0.5, name="noise")
     wait(3600)
     assert list(AlertMail.objects.values_list("state", "tries")) == [("failed", 2), ("sent", 2)]

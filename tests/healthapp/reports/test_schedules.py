@@ -145,7 +145,8 @@ def test_a_refused_mail_is_shown_as_failed_and_tried_again(
     page = manager.pages.get(f"/schedules/{schedule.pk}/").text
     assert all(each in page for each in ("Failed", "452 Mailbox full", "Next try"))
 
-    for _ in range(len(mailing.RETRY_SECONDS) + 2):
+    monkeypatch.setattr("healthapp.refused_mail.MOST_TRIES", 5)
+    for _ in range(6):
         mailing.retry_due(timezone.now() + timedelta(days=1))
         run_jobs()
     delivery.refresh_from_db()
