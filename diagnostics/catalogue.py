@@ -50,13 +50,13 @@ def family(column: str, names: Container[str] | None = None) -> str:
     return stem if local not in names and stem in names else local
 
 
-def label(column: str) -> str:
-    """A column in words: `engine1.egt6` and `egt6` both give "EGT 6"."""
+def label(column: str, parameter: Parameter | None = None) -> str:
+    """A column of `parameter`, or else of the catalogue's, in words: `engine1.egt6` is "EGT 6"."""
     local = re.sub(r"^engine\d+\.", "", re.sub(r"^bus(\d+)\.(.+)", r"\2\1", column))
-    name = family(local)
-    if name not in _parameters():
+    parameter = parameter or _parameters().get(family(local))
+    if parameter is None:
         return local[:1].upper() + local[1:].replace("_", " ")
-    words, number = _parameters()[name].label, local.removeprefix(name)
-    if number and name in _groups()["bus"]:
-        return words.replace("Bus", f"Bus {number}")
+    words, number = parameter.label, local.removeprefix(parameter.name)
+    if number and words.startswith("Bus "):
+        return words.replace("Bus", f"Bus {number}", 1)
     return f"{words} {number}".strip()

@@ -23,7 +23,7 @@ def subject(bound: Bound, line: Series) -> str:
     parameter = bound.parameter
     if parameter.derivation == "sibling_difference" and len(line.about) == 1:
         return label(line.about[0])
-    return f"{parameter.label} {line.name.removeprefix(parameter.name)}".strip()
+    return label(line.name, parameter)
 
 
 def finding(

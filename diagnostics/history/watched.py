@@ -56,7 +56,7 @@ class Watched:
     def label(self) -> str:
         if self.source == "cylinders":
             return f"{self.parameter.label} on all cylinders"
-        return column_label(self.columns[0], self.parameter)
+        return catalogue.label(self.columns[0], self.parameter)
 
     def is_among(self, names: frozenset[str]) -> bool:
         named = len(names.intersection(self.columns))
@@ -98,12 +98,6 @@ class SeriesList(list[Watched]):
         """What a finding keeps out of baselines. A cylinder's fault moves its CHT and its EGT."""
         numbers = {name[3:] for name in flagged if name[:3] in settings()["siblings"]} - {""}
         return self.about(flagged.union(f + n for f in settings()["siblings"] for n in numbers))
-
-
-def column_label(column: str, parameter: Parameter) -> str:
-    if column != parameter.name and parameter.name in catalogue.known_parameters():
-        return catalogue.label(column)
-    return f"{parameter.label} {column.removeprefix(parameter.name)}".strip()
 
 
 def profile_series(column: str) -> str:

@@ -16,7 +16,7 @@ from healthapp.cases.models import Case, Feature, Value
 from healthapp.health.findings import live, parameters_in
 from healthapp.health.gathering import worst_zone_first
 from healthapp.health.models import Alert, Finding, Kind
-from healthapp.recordings.values import describe_values
+from healthapp.recordings.values import parameters_behind
 
 _MOST_VALUES = 20
 _SHOWN = 4
@@ -98,9 +98,8 @@ def _worst(alert: Alert) -> Finding | None:
 
 
 def _subject(finding: Finding) -> str:
-    described = describe_values(parameters_in(finding.condition))
-    labels = (each.label.removesuffix(_number(name, each.name)) for name, each in described.items())
-    return ", ".join(dict.fromkeys(label.strip() for label in labels))
+    described = parameters_behind(parameters_in(finding.condition))
+    return ", ".join(dict.fromkeys(each.label for each in described.values()))
 
 
 def _number(column: str, family: str) -> str:
@@ -133,7 +132,7 @@ def _search_words(finding: Finding) -> str:
 def _values(finding: Finding) -> list[tuple[Feature, Value]]:
     """Those that the finding is about come first. Of several cylinders, its own or the highest."""
     about, values = parameters_in(finding.condition), finding.observation.values
-    described = describe_values([*values, *about])
+    described = parameters_behind([*values, *about])
     numbers = {_number(name, described[name].name) for name in about} - {""}
     families = {described[name].name for name in about}
     found: dict[str, tuple[Feature, Any]] = {}
@@ -147,8 +146,7 @@ def _values(finding: Finding) -> list[tuple[Feature, Value]]:
         number = _number(name, parameter.name)
         if number and numbers and number not in numbers:
             continue
-        label = parameter.label.removesuffix(number).strip()
-        title = capfirst(f"{label}, {name.partition('.')[2] or 'recorded'}")[:100]
+        title = capfirst(f"{parameter.label}, {name.partition('.')[2] or 'recorded'}")[:100]
         feature = Feature(name=title, group=Feature.Group.VALUE)
         if isinstance(value, str):
             feature.form, feature.categories = Feature.Form.CATEGORY, [value]

@@ -6,9 +6,8 @@ from datetime import datetime
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from diagnostics.catalogue import family
+from diagnostics.catalogue import family, label
 from diagnostics.flight.positions import members
-from diagnostics.history.watched import column_label
 from healthapp.accounts.models import User
 from healthapp.fleet.component_types import parameters_of
 from healthapp.fleet.components import reset_baseline
@@ -27,7 +26,7 @@ def resettable(component: Component) -> dict[str, str]:
         own = [column for column in members(name, columns) if family(column, allocated) == name]
         if own and not (parameter.derivation or parameter.categories):
             labels[name] = parameter.label + (", all" if len(own) > 1 else "")
-            labels |= {column: column_label(column, parameter) for column in own if len(own) > 1}
+            labels |= {column: label(column, parameter) for column in own if len(own) > 1}
     return labels
 
 

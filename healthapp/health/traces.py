@@ -148,7 +148,8 @@ def _lines(seen: View, parameter: bounds.Parameter, unit: str) -> list[Line]:
             if (left_out := np.isnan(series.values) & ~np.isnan(recorded)).any():
                 held = seen.units[series.name] or parameter.unit
                 suspect = units.convert(np.where(left_out, recorded, np.nan), held, unit)
-        name = label(series.about[0]) if len(series.about) == 1 else parameter.label
+        of_one_source = parameter.derivation and len(series.about) == 1
+        name = label(series.about[0]) if of_one_source else label(series.name, parameter)
         lines.append(
             Line(series.name, name, units.convert(series.values, parameter.unit, unit), suspect)
         )

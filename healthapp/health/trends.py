@@ -9,13 +9,12 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from diagnostics.bounds import Parameter
-from diagnostics.catalogue import family
+from diagnostics.catalogue import family, label
 from diagnostics.flight.key_values import STATISTICS
 from diagnostics.flight.positions import members
 from diagnostics.history.bands import Band, change, expected_band
 from diagnostics.history.fleet import FleetSnapshot, fleet_band
 from diagnostics.history.points import Point
-from diagnostics.history.watched import column_label
 from diagnostics.units import difference_unit
 from healthapp.fleet.bounds import bounds_of
 from healthapp.fleet.component_types import parameters_of
@@ -225,4 +224,4 @@ def _line(
         for each, (value, band) in zip(points, plotted, strict=True)
         if isinstance(value, int | float)
     ]
-    return Line(name, column_label(column, parameter), drawn, fleet_band(fleet, name))
+    return Line(name, label(column, parameter), drawn, fleet_band(fleet, name))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from diagnostics import catalogue, units
+from diagnostics.bounds import Parameter
 
 
 @pytest.mark.parametrize(
@@ -62,3 +63,10 @@ def test_labels():
     columns = ["engine1.egt6", "egt6", "n1", "bus2.voltage", "voltage2", "brake_wear"]
     expected = ["EGT 6", "EGT 6", "N1", "Bus 2 voltage", "Bus 2 voltage", "Brake wear"]
     assert [catalogue.label(column) for column in columns] == expected
+
+
+def test_a_parameter_lends_its_own_label_to_its_columns():
+    voltage = catalogue.known_parameters()["voltage"]
+    assert catalogue.label("voltage2", voltage) == "Bus 2 voltage"
+    assert catalogue.label("cht3", Parameter("cht", "Head temperature")) == "Head temperature 3"
+    assert catalogue.label("t24", Parameter("t24", "LPC outlet")) == "LPC outlet"
