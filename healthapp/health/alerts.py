@@ -9,10 +9,8 @@ from django.utils import timezone
 
 from healthapp.accounts import audit
 from healthapp.accounts.models import User
-from healthapp.fleet.components import reset_baseline
-from healthapp.fleet.models import BaselineReset
 from healthapp.fleet.reassessment import lock_component
-from healthapp.health.findings import live, parameters_in
+from healthapp.health import baselines
 from healthapp.health.gathering import close_if_over
 from healthapp.health.models import Alert, AlertEvent
 from healthapp.health.status import refresh_component
@@ -62,7 +60,7 @@ def close(
         text = f"{alert.get_outcome_display()}. {reason.strip()}"
         _note(user, alert, AlertEvent.Act.CLOSED, text)
         if accept_as_normal:
-            _accept_as_normal(user, alert, reason)
+            baselines.accept_alert(user, alert, reason.strip())
 
 
 @transaction.atomic
@@ -93,18 +91,3 @@ def _note(user: User | None, alert: Alert, act: AlertEvent.Act, text: str = "") 
         raise ValidationError(f"Keep it to {MAX_TEXT_LENGTH:,} characters.")
     alert.events.create(act=act, user=user, text=text)
     audit.record(user, act.value, alert, **({"text": text} if text else {}))
-
-
-def _accept_as_normal(user: User | None, alert: Alert, reason: str) -> None:
-    """From its first occurrence, so that the flights which it covers become the new baseline."""
-    first = live().filter(alert=alert).order_by("order").first()
-    time, cycle = (first.observation.time, first.observation.cycle) if first else (None, None)
-    reset_baseline(
-        user,
-        alert.component,
-        BaselineReset.Kind.ACCEPTED,
-        time=time,
-        cycle=None if cycle is None else max(cycle - 1, 0),
-        parameters=parameters_in(alert.condition),
-        note=reason.strip()[:500],
-    )

@@ -12,6 +12,8 @@ from healthapp.accounts.models import User
 from healthapp.fleet.component_types import parameters_of
 from healthapp.fleet.components import reset_baseline
 from healthapp.fleet.models import BaselineReset, Component
+from healthapp.health.findings import live, parameters_in
+from healthapp.health.models import Alert, Kind
 
 RECENT = 20
 
@@ -52,3 +54,15 @@ def reset(
         raise ValidationError({"time": "This is in the future. Times are in UTC."})
     cycle = last_undated_cycle(component) if cycle is None else cycle
     return reset_baseline(user, component, kind, time, cycle, parameters, note)
+
+
+def accept_alert(user: User | None, alert: Alert, note: str) -> BaselineReset:
+    """From its first occurrence, so that the flights which it covers become the new baseline."""
+    if alert.kind not in (Kind.DEVIATION, Kind.TREND):
+        raise ValidationError("Only a deviation or a trend can be taken as the new normal.")
+    time, cycle = None, last_undated_cycle(alert.component)
+    if first := live().filter(alert=alert).order_by("order").first():
+        time, cycle = first.observation.time, first.observation.cycle
+        cycle = cycle and cycle - 1
+    kind, parameters = BaselineReset.Kind.ACCEPTED, parameters_in(alert.condition)
+    return reset_baseline(user, alert.component, kind, time, cycle, parameters, note[:500])

@@ -198,3 +198,20 @@ def test_a_red_line_whose_condition_cannot_be_told_keeps_it_unknown(part):
     part.run_jobs()
     assert part.status == "unknown"
     assert "“Noise” was not evaluated" in part.component.status_reason
+
+
+def test_a_deviation_can_be_taken_as_the_new_normal(part):
+    part.read(*[5.0, 5.1, 4.9] * 5, 50.0, 50.1, name="noise")
+    alert = open_alerts().get()
+    alerts.close(None, alert, "no_fault_found", "A new microphone", accept_as_normal=True)
+    reset = part.component.resets.get()
+    assert (reset.parameters, reset.time) == (["noise"], FIRST_DAY + timedelta(days=16))
+    part.read(50.0, 49.9, 50.1, name="noise")
+    assert not open_alerts().exists()
+
+
+def test_a_passed_limit_cannot_be_taken_as_the_new_normal(part):
+    part.read(ALARM)
+    with pytest.raises(ValidationError, match="Only a deviation or a trend"):
+        alerts.close(None, part.alert, "no_fault_found", "It is sound", accept_as_normal=True)
+    assert part.alert.closed_at is None and not part.component.resets.exists()
