@@ -1,15 +1,16 @@
-"""Which aircraft a log belongs to. The recordings themselves are the memory of that."""
+"""Which aircraft or component a file is from. The recordings are the memory of that."""
 
 from collections.abc import Iterable
 
 from diagnostics.readers.results import Contents, Question
 from healthapp.fleet.aircraft import find_aircraft
-from healthapp.fleet.models import Aircraft
+from healthapp.fleet.models import Aircraft, Component
 from healthapp.fleet.reassessment import lock_aircraft
 from healthapp.fleet.templates import shipped_templates, template_for
 from healthapp.recordings.models import File, Recording
 
 TURBINE = "turboprop"
+MOST_OPTIONS = 500
 
 
 def recorder_of(contents: Contents) -> str:
@@ -66,3 +67,19 @@ def answered_aircraft(file: File) -> Aircraft | None:
 
 def which_aircraft(text: str, likely: Iterable[Aircraft] = ()) -> Question:
     return Question("aircraft", text, options={str(each.pk): each.registration for each in likely})
+
+
+def given_component(file: File) -> Component | None:
+    """The one that was answered, or else the upload's, unless an aircraft was answered since."""
+    if reply := str(file.all_answers.get("component") or ""):
+        return Component.objects.filter(pk=reply).first() if reply.isdecimal() else None
+    return None if answered_aircraft(file) else file.upload.component
+
+
+def which_component(text: str, components: Iterable[Component], **others: str) -> Question:
+    options = {}
+    for each in components:
+        serial_number = each.serial_number not in each.name and each.serial_number
+        words = filter(None, (each.aircraft, each.name, serial_number, each.batch))
+        options[str(each.pk)] = ", ".join(map(str, words))
+    return Question("component", text, options=options | others)

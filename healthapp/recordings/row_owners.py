@@ -18,11 +18,15 @@ from healthapp.fleet.models import Aircraft, Component, ComponentType
 from healthapp.fleet.placement import Placement
 from healthapp.fleet.template_setup import set_up_types
 from healthapp.fleet.templates import all_templates
-from healthapp.recordings.identity import answered_aircraft
+from healthapp.recordings.identity import (
+    MOST_OPTIONS,
+    answered_aircraft,
+    given_component,
+    which_component,
+)
 from healthapp.recordings.models import File
 
 MAX_NEW_COMPONENTS = 5_000
-_MOST_OPTIONS = 500
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ def share_out(file: File, contents: Contents) -> list[Share]:
     names = list(dict.fromkeys(row.component for row in contents.rows))
     columns = list(dict.fromkeys(column for row in contents.rows for column in row.values))
     try:
-        if names == [""] or (len(names) == 1 and _chosen_component(file)):
+        if names == [""] or (len(names) == 1 and given_component(file)):
             owners = {names[0]: _single_owner(file, columns)}
         else:
             owners = _named_owners(file, contents, names, columns)
@@ -103,31 +107,21 @@ def by_position(file: File, aircraft: Aircraft, columns: list[str]) -> Owner:
     return owner
 
 
-def _chosen_component(file: File) -> Component | None:
-    reply = str(file.all_answers.get("component", ""))
-    answered = Component.objects.filter(pk=reply).first() if reply.isdecimal() else None
-    return answered or (None if answered_aircraft(file) else file.upload.component)
-
-
 def _single_owner(file: File, columns: list[str]) -> Owner:
-    if component := _chosen_component(file):
+    if component := given_component(file):
         return all_to(component)
     if aircraft := answered_aircraft(file) or file.upload.aircraft:
         return by_position(file, aircraft, columns)
     in_use = Component.objects.filter(retired=False).select_related("aircraft")
     families = {family(column) for column in columns} | set(columns)
     likely = in_use.filter(component_type__allocations__parameter__name__in=families).distinct()
-    raise _which_component(list(likely[:_MOST_OPTIONS] or in_use[:_MOST_OPTIONS]))
+    raise _which_component(list(likely[:MOST_OPTIONS] or in_use[:MOST_OPTIONS]))
 
 
 def _which_component(components: list[Component]) -> Exception:
     if not components:
         return Unreadable("There is no component for these rows. Add one, and send the file again.")
-    options = {
-        str(each.pk): ", ".join(filter(None, map(str, (each.aircraft or "", each, each.batch))))
-        for each in components
-    }
-    return Question("component", "Which component are these rows about?", options=options)
+    return which_component("Which component are these rows about?", components)
 
 
 def _named_owners(

@@ -10,19 +10,23 @@ import numpy as np
 from diagnostics.readers.captures.reading import read_signals
 from diagnostics.readers.captures.settings import Capture, G, complete
 from diagnostics.readers.captures.signals import Signals
-from diagnostics.readers.results import Quality, Question, Unreadable
+from diagnostics.readers.results import Quality, Unreadable
 from diagnostics.samples import Samples
 from healthapp.fleet.models import Component
 from healthapp.fleet.placement import Placement
 from healthapp.fleet.reassessment import lock_component, replay_component
 from healthapp.recordings.captures import bearings, queries
-from healthapp.recordings.identity import answered_aircraft
+from healthapp.recordings.identity import (
+    MOST_OPTIONS,
+    answered_aircraft,
+    given_component,
+    which_component,
+)
 from healthapp.recordings.logs import ranges
 from healthapp.recordings.models import File, Observation, Recording
 from healthapp.recordings.sample_files import digest_of, store_samples
 
 NEW = "new"
-_MOST_OPTIONS = 500
 
 
 def read_captures(file: File, path: Path) -> Callable[[], tuple[str, str]] | None:
@@ -50,10 +54,8 @@ def read_captures(file: File, path: Path) -> Callable[[], tuple[str, str]] | Non
 
 
 def _named_bearing(file: File) -> Component | None:
-    reply = str(file.all_answers.get("component") or "")
-    if not reply and not answered_aircraft(file):
-        reply = str(file.upload.component_id)
-    return bearings.bearings().filter(pk=reply[:18]).first() if reply.isdecimal() else None
+    given = given_component(file)
+    return bearings.bearings().filter(pk=given.pk).first() if given else None
 
 
 def _bearing_for(file: File, signals: Signals) -> Component:
@@ -67,12 +69,9 @@ def _bearing_for(file: File, signals: Signals) -> Component:
         if len(aboard) == 1:
             return aboard[0]
         choices = aboard or choices
-    options = {
-        str(each.pk): ", ".join(map(str, filter(None, (each.aircraft, each, each.serial_number))))
-        for each in choices[:_MOST_OPTIONS]
-    }
-    options[NEW] = "A new bearing for each file, named after it"
-    raise Question("component", "Which bearing is this vibration capture from?", options=options)
+    text = "Which bearing is this vibration capture from?"
+    new = {NEW: "A new bearing for each file, named after it"}
+    raise which_component(text, choices[:MOST_OPTIONS], **new)
 
 
 def _prepare(
