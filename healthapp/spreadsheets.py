@@ -1,17 +1,23 @@
-"""Tables as CSV and as workbooks. Text stays text: no cell becomes a formula or a link."""
+"""Tables as CSV and as workbooks, read and written. No text becomes a formula or a link."""
 
 import csv
 import io
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from itertools import chain, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
+
+from diagnostics.readers.results import Unreadable
+
+if TYPE_CHECKING:
+    from diagnostics.readers.table import Records
 
 # A header, and rows of text, numbers, times and None.
 Sheet = tuple[Sequence[str], Iterable[Sequence[Any]]]
@@ -23,6 +29,26 @@ CONTENT_TYPES = {
 MAX_WORKBOOK_CELLS = 3_000_000
 _MAX_SHEET_ROWS = 1_048_575
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_STRAYS = str.maketrans({"\0": None, "\xa0": " "})  # PostgreSQL cannot store the first
+
+
+def refusal(message: str | list[str]) -> ValidationError:
+    return ValidationError({"file": message})
+
+
+def read(name: str, content: bytes, most_rows: int) -> "Records":
+    from diagnostics.readers.table import read_records
+
+    try:
+        records = read_records(content, name)
+    except Unreadable as error:
+        raise refusal(str(error)) from None
+    if not records.rows:
+        raise refusal("The file has column names, but no rows.")
+    if len(records.rows) > most_rows:
+        raise refusal(f"The file is over the limit of {most_rows:,} rows. Split it in parts.")
+    rows = [[cell.translate(_STRAYS) for cell in row] for row in records.rows]
+    return replace(records, header=[cell.translate(_STRAYS) for cell in records.header], rows=rows)
 
 
 def download(name: str, extension: str, sheet: Sheet) -> HttpResponseBase:

@@ -6,7 +6,7 @@ from uuid import uuid4
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from healthapp import storage
+from healthapp import spreadsheets, storage
 from healthapp.accounts import audit
 from healthapp.accounts.models import User
 from healthapp.cases import search, tables
@@ -38,7 +38,7 @@ def import_logbook(
     with transaction.atomic():
         new = tables.not_among(rows, known.iterator(), key=lambda row: row)
         if not new:
-            raise tables.refusal("Every entry of this file is here already.")
+            raise spreadsheets.refusal("Every entry of this file is here already.")
         logbook = Logbook.objects.create(
             name=name[-200:],
             original=storage.store(f"logbooks/{uuid4().hex}", content),
@@ -69,11 +69,11 @@ def _wording(entry: LogEntry) -> tuple[str, ...]:
 
 
 def _read(name: str, content: bytes) -> list[tuple[str, ...]]:
-    records = tables.read(name, content, MOST_ENTRIES)
+    records = spreadsheets.read(name, content, MOST_ENTRIES)
     places = {field: records.find(*names) for field, names in COLUMNS.items()}
     for field in ("problem", "action"):
         if places[field] is None:
-            raise tables.refusal(
+            raise spreadsheets.refusal(
                 f"No column holds the {field}. Name one of them: {', '.join(COLUMNS[field])}. "
                 f"The file has: {', '.join(records.header)[:200]}."
             )
@@ -81,9 +81,9 @@ def _read(name: str, content: bytes) -> list[tuple[str, ...]]:
     for line, cells in zip(records.lines, records.rows, strict=True):
         row = tuple("" if at is None else " ".join(cells[at].split()) for at in places.values())
         if max(map(len, row)) > MOST_TEXT:
-            raise tables.refusal(f"Line {line} has a cell of over {MOST_TEXT:,} characters.")
+            raise spreadsheets.refusal(f"Line {line} has a cell of over {MOST_TEXT:,} characters.")
         if any(row[-2:]):
             rows.append(row)
     if not rows:
-        raise tables.refusal("No row has a problem or an action.")
+        raise spreadsheets.refusal("No row has a problem or an action.")
     return rows

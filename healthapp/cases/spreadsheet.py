@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from diagnostics.readers.columns import squeeze
 from diagnostics.readers.numbers import is_missing
+from healthapp import spreadsheets
 from healthapp.accounts import audit
 from healthapp.accounts.models import User
 from healthapp.accounts.rights import Right, allows
@@ -76,7 +77,7 @@ def import_cases(
     """All of the file, or none. `add_unknown` puts its new features and modes in the catalogue."""
     if confirm and user and not allows(user, Right.APPROVE):
         raise PermissionDenied(f"Your role may not {Right.APPROVE.value}.")
-    records = tables.read(name, content, MOST_CASES)
+    records = spreadsheets.read(name, content, MOST_CASES)
     catalogue.install_starter()
     with transaction.atomic():
         read = _read_cases(user, records, component_type, add_unknown)
@@ -99,7 +100,7 @@ def _read_cases(
 ) -> list[Case]:
     places = {field: records.find(*names) for field, names in COLUMNS.items()}
     if places["mode"] is None:
-        raise tables.refusal("No column holds the failure mode. Name it “Failure mode”.")
+        raise spreadsheets.refusal("No column holds the failure mode. Name it “Failure mode”.")
     others = [at for at in range(len(records.header)) if at not in places.values()]
     features, problems = feature_columns.read_features(user, records, others, add_unknown)
     modes = catalogue.entries(FailureMode)
@@ -128,7 +129,7 @@ def _read_cases(
             "and modes to the catalogue."
         )
         last = "Nothing was imported." if add_unknown else advice
-        raise tables.refusal([*problems[:_MOST_PROBLEMS], *more, last])
+        raise spreadsheets.refusal([*problems[:_MOST_PROBLEMS], *more, last])
     return cases
 
 

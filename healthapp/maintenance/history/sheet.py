@@ -8,6 +8,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from diagnostics.readers.results import Unreadable
+from healthapp import spreadsheets
 
 MAX_ROWS = 20_000
 MAX_BYTES = 5_000_000
@@ -97,22 +98,13 @@ def example() -> tuple[list[str], list[list[Any]]]:
 
 def read_rows(data: bytes, name: str, date_order: str = "") -> tuple[list[Row], list[str]]:
     """The rows, and the names of the columns that were not read."""
-    from diagnostics.readers.table import read_records
-
     if len(data) > MAX_BYTES:
         raise ValidationError(f"The file is over {MAX_BYTES // 1_000_000} MB. Split it in parts.")
-    try:
-        records = read_records(data, name)
-    except Unreadable as error:
-        raise ValidationError(str(error)) from None
+    records = spreadsheets.read(name, data, MAX_ROWS)
     places = {field: records.find(*names) for field, names in COLUMNS.items()}
     if places["serial_number"] is None:
         found = ", ".join(records.header)[:200]
         raise ValidationError(f"No column is named Serial number. The columns are: {found}.")
-    if not 0 < len(records.rows) <= MAX_ROWS:
-        raise ValidationError(
-            f"The file has {len(records.rows):,} rows. It must have from 1 to {MAX_ROWS:,}."
-        )
     problems: list[str] = []
     columns = {field: _column(records, field, places, date_order, problems) for field in COLUMNS}
     if problems:

@@ -12,6 +12,7 @@ from diagnostics.belief_rules.rules import size_problem
 from diagnostics.readers import limits
 from diagnostics.readers.columns import plain_text, split_unit
 from diagnostics.readers.results import Question, Unreadable
+from healthapp import spreadsheets
 from healthapp.learning.data import Input
 from healthapp.learning.kinds.belief_rules.drafting import MOST_RULES
 from healthapp.learning.kinds.belief_rules.grid import Grid, Problem
@@ -31,16 +32,12 @@ def sheet_of(grid: Grid, inputs: Sequence[Input], grades: Sequence[str]) -> Shee
 
 def grid_from(file: IO[bytes], name: str, inputs: Sequence[Input], grades: Sequence[str]) -> Grid:
     """Rows may come in any order. The referential values are those that the rows name."""
-    from diagnostics.readers.table import read_records
-
+    records = spreadsheets.read(name, file.read(limits.RECORDS_BYTES + 1), limits.TREND_ROWS)
     try:
-        records = read_records(file.read(limits.RECORDS_BYTES + 1), name)
         premises = list(zip(*(_attribute(records, each) for each in inputs), strict=True))
         places = [_place(records, f"Belief in {grade}", grade) for grade in grades]
     except (Unreadable, Question) as error:
         raise ValidationError({"file": str(error)}) from error
-    if not premises:
-        raise ValidationError({"file": "The table has no rules under its header."})
     weight = records.find(WEIGHT, "weight")
     rules: dict[tuple[Any, ...], tuple[int, list[str]]] = {}
     for premise, row, line in zip(premises, records.rows, records.lines, strict=True):
