@@ -73,6 +73,10 @@ class User(AbstractBaseUser):
         return bool(self.role)
 
     @property
+    def has_access(self) -> bool:
+        return self.is_active and self.is_approved
+
+    @property
     def preferred_units(self) -> dict[str, str]:
         """The unit that this user reads in place of each stored one, for `diagnostics.units`."""
         return {

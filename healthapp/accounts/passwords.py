@@ -40,7 +40,7 @@ def reset_path(person: User) -> str:
 
 def make_reset_path(user: User | None, person: User) -> str:
     """For an admin to hand over."""
-    if not (person.is_active and person.is_approved):
+    if not person.has_access:
         raise ValidationError(f"{person.username} is not an approved, active user.")
     audit.record(user, "made a reset link for", person)
     return reset_path(person)

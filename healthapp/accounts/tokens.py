@@ -17,7 +17,7 @@ def create_token(
     user: User | None, owner: User, name: str = "", days: int = DEFAULT_DAYS
 ) -> tuple[Token, str]:
     """The token's record, and its secret, which is not stored and can be shown only now."""
-    if not (owner.is_active and owner.is_approved):
+    if not owner.has_access:
         raise ValidationError(f"{owner.username} is not an approved, active user.")
     if not 1 <= days <= LONGEST_DAYS:
         raise ValidationError({"days": f"A token lasts from 1 to {LONGEST_DAYS} days."})

@@ -28,7 +28,7 @@ def acknowledge(user: User | None, alert: Alert) -> None:
 
 
 def assign(user: User | None, alert: Alert, assignee: User | None) -> None:
-    if assignee and not (assignee.is_active and assignee.role):
+    if assignee and not assignee.has_access:
         raise ValidationError({"assignee": f"{assignee} has no access."})
     with _changing(alert):
         alert.assigned_to = assignee

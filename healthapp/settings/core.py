@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from healthapp.settings.environment import DATA_DIR, address, env, generated_secret_key
+from healthapp.settings.environment import DATA_DIR, address, choice, env, generated_secret_key
 
 DEBUG = False
 SECRET_KEY = env.str("SECRET_KEY", "") or generated_secret_key()
@@ -75,11 +75,13 @@ if S3_BUCKET:
         },
     }
 
-EMAIL_ENABLED = bool(env.str("EMAIL_URL", ""))
-vars().update(env.email_url_config(env.str("EMAIL_URL", "dummymail://")))
+_mail = address("EMAIL_URL", "smtp", "smtp+tls", "smtp+ssl")
+EMAIL_ENABLED = bool(_mail)
+vars().update(env.email_url_config(_mail or "dummymail://"))
 EMAIL_TIMEOUT = 30
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "AeroVitals <aerovitals@localhost>")
 
+_level = choice("LOG_LEVEL", "DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL", default="INFO")
 LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -87,7 +89,7 @@ LOGGING: dict[str, Any] = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "healthapp": {"level": env.str("LOG_LEVEL", "INFO").upper()},
+        "healthapp": {"level": _level},
         "django": {"handlers": [], "level": "WARNING"},
         # A refused request's path may hold a one-time link.
         "django.request": {"level": "ERROR"},

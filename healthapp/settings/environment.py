@@ -35,6 +35,13 @@ def address(name: str, *schemes: str, default: str = "") -> str:
     return url
 
 
+def choice(name: str, *choices: str, default: str) -> str:
+    chosen: str = env.str(name, default).upper()
+    if chosen not in choices:
+        raise ImproperlyConfigured(f"AEROVITALS_{name} must be one of {', '.join(choices)}.")
+    return chosen
+
+
 DATA_DIR = data_folder()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 

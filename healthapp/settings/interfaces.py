@@ -1,10 +1,10 @@
 """Pages and the API: middleware, templates, static files, logins and their guards."""
 
+import math
 from datetime import timedelta
-from importlib.util import find_spec
-from pathlib import Path
 
-from healthapp.settings.environment import ASSETS_DIR, DATA_DIR, env
+from healthapp.folders import package_folder
+from healthapp.settings.environment import ASSETS_DIR, DATA_DIR, positive
 
 ROOT_URLCONF = "healthapp.urls"
 
@@ -47,18 +47,11 @@ FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 DJANGO_TABLES2_TEMPLATE = "shared/table.html"
 FILTERS_EMPTY_CHOICE_LABEL = "All"
 
-
-def _package_folder(name: str) -> Path:
-    spec = find_spec(name)
-    assert spec and spec.origin, f"{name} is not installed"
-    return Path(spec.origin).parent
-
-
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [
     ASSETS_DIR / "static",
-    ("bootstrap", _package_folder("django_include_bootstrap") / "static"),
-    ("plotly", _package_folder("plotly") / "package_data"),
+    ("bootstrap", package_folder("django_include_bootstrap") / "static"),
+    ("plotly", package_folder("plotly") / "package_data"),
 ]
 # Files are served from where they are installed, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
@@ -107,7 +100,7 @@ AXES_DISABLE_ACCESS_LOG = True
 
 # Attempts allowed, and the seconds in which they are counted.
 RATE_LIMITS = {
-    "api": (env.int("API_CALLS_PER_MINUTE", 12_000), 60),
+    "api": (math.ceil(positive("API_CALLS_PER_MINUTE", 12_000)), 60),
     "stranger": (300, 60),
     "login": (60, 60),
     "register": (20, 3600),
