@@ -88,6 +88,8 @@ def move(
 @transaction.atomic
 def change_installation(user: User | None, installation: Installation, **fields: Any) -> None:
     """Corrects its dates or position, so that its flights go to the right component."""
+    if "position" in fields:
+        fields["position"] = fields["position"].strip().lower()
     before = _affected(Installation.objects.get(pk=installation.pk))
     if saving.change(user, installation, **fields):
         reassess_aircraft(before | _affected(installation))

@@ -4,14 +4,14 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, OuterRef, QuerySet, Subquery, When
 from django.utils import timezone
 
 from healthapp.fleet.models import BaselineReset, Component, Zone
 from healthapp.health.checks import checks_of
 from healthapp.health.findings import live, parameters_in, problem_of, severity
 from healthapp.health.models import Alert, AlertEvent, Finding, Kind
-from healthapp.recordings.models import Observation
+from healthapp.recordings.models import Observation, Recording
 
 REPEATS_WITHIN = 5  # flights, for a small deviation to open an alert
 CLEARS_AFTER = 10  # clean flights, for an acknowledged notify alert
@@ -21,6 +21,12 @@ MOST_CLEAN_FLIGHTS = 50  # beyond this they are not counted
 def worst_zone_first(field: str = "zone") -> Case:
     """An expression to order by."""
     return Case(*(When(**{field: zone}, then=-severity(zone)) for zone in Zone))
+
+
+def with_worst_zone(recordings: QuerySet[Recording]) -> QuerySet[Recording]:
+    """Adds `worst_zone`, of each one's findings."""
+    worst = live().filter(recording=OuterRef("pk")).order_by(worst_zone_first()).values("zone")
+    return recordings.annotate(worst_zone=Subquery(worst[:1]))
 
 
 def open_alerts() -> QuerySet[Alert]:

@@ -167,6 +167,4 @@ class EditInstallation(PlacePage):
 
     def save(self, form: InstallationForm) -> None:
         changes = {name: form.cleaned_data[name] for name in form.changed_data}
-        if "position" in changes:
-            changes["position"] = changes["position"].lower()
         removals.correct_installation(self.user, self.object, **changes)

@@ -3,15 +3,14 @@ from typing import Any
 import django_filters
 import django_tables2 as tables
 from django import forms
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.fleet.models import Aircraft
-from healthapp.health.findings import live
-from healthapp.health.gathering import worst_zone_first
+from healthapp.health.gathering import with_worst_zone, worst_zone_first
 from healthapp.health.tally import tally
 from healthapp.health.traces import Panel, panels_of
 from healthapp.pages.findings import FindingTable, finding_rows
@@ -26,11 +25,8 @@ from healthapp.recordings.models import LOG_KINDS, Recording
 
 
 def recording_rows() -> QuerySet[Recording]:
-    worst = live().filter(recording=OuterRef("pk")).order_by(worst_zone_first()).values("zone")
     recordings = Recording.objects.filter(counted=True).select_related("aircraft", "file")
-    return recordings.defer("parameters", "quality", "file__question").annotate(
-        worst_zone=Subquery(worst[:1])
-    )
+    return with_worst_zone(recordings.defer("parameters", "quality", "file__question"))
 
 
 class RecordingTable(tables.Table):

@@ -13,12 +13,16 @@ from diagnostics.readers import limits
 from diagnostics.readers.columns import plain_text, split_unit
 from diagnostics.readers.results import Question, Unreadable
 from healthapp import spreadsheets
+from healthapp.accounts.models import User
+from healthapp.learning import versions
 from healthapp.learning.data import Input
-from healthapp.learning.kinds.belief_rules.drafting import MOST_RULES
+from healthapp.learning.kinds.belief_rules.drafting import MOST_RULES, columns_of, current
 from healthapp.learning.kinds.belief_rules.grid import Grid, Problem
+from healthapp.learning.models import Model, Version
 from healthapp.spreadsheets import Sheet
 
 WEIGHT = "Rule weight"
+_PROBLEMS_LISTED = 50
 
 
 def sheet_of(grid: Grid, inputs: Sequence[Input], grades: Sequence[str]) -> Sheet:
@@ -28,6 +32,16 @@ def sheet_of(grid: Grid, inputs: Sequence[Input], grades: Sequence[str]) -> Shee
         [number, *premise, *map(_typed, cells)] for number, (premise, cells) in enumerate(rules, 1)
     ]
     return ["Rule", *titles, *(f"Belief in {grade}" for grade in grades), WEIGHT], rows
+
+
+def save_sheet(user: User | None, model: Model, file: IO[bytes], name: str) -> Version:
+    """As a new version. Utilities and attribute weights stay as they were."""
+    base = current(model)
+    grid = grid_from(file, name, base.inputs if base else columns_of(model), model.grades)
+    if problems := grid.problems()[:_PROBLEMS_LISTED]:
+        raise ValidationError({"file": [in_words(each, model.grades) for each in problems]})
+    kept = base.expert.as_lists() if base else {}
+    return versions.edit(user, model, kept | grid.changes())
 
 
 def grid_from(file: IO[bytes], name: str, inputs: Sequence[Input], grades: Sequence[str]) -> Grid:
