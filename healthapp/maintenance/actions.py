@@ -25,7 +25,8 @@ from healthapp.maintenance.failures import follow_failures
 from healthapp.maintenance.intervals import intervals_of
 from healthapp.maintenance.models import OWN_METER, Action, Interval
 from healthapp.maintenance.places import Places
-from healthapp.maintenance.readings import add_reading, checked_time, void_reading
+from healthapp.maintenance.readings import add_reading, checked_time, take_back
+from healthapp.maintenance.rights import require_right
 
 _ON_THE_METER = ("time", "meter", "hours", "cycles")
 
@@ -45,11 +46,6 @@ def usual_meter(component: Component, time: datetime) -> str:
     if stay is None:
         return OWN_METER
     return stay.position if is_engine(stay.position) else "airframe"
-
-
-def may_change(user: User | None, action: Action) -> bool:
-    by_manager = action.kind in Action.TAKING_OFF or action.part_renewed
-    return user is None or allows(user, Right.MANAGE_FLEET if by_manager else Right.RECORD_WORK)
 
 
 @transaction.atomic
@@ -138,15 +134,10 @@ def void(user: User | None, action: Action, reason: str) -> None:
     saving.change(user, action, "voided", voided_at=timezone.now(), void_reason=reason.strip())
     moves.undo(user, action)
     for reading in action.readings.filter(voided_at=None):
-        void_reading(user, reading)
+        take_back(user, reading)
     _follow(user, action)
     for alert in action.alerts.all():
         alert_services.comment(user, alert, f"{action} was voided: {action.void_reason}")
-
-
-def require_right(user: User | None, action: Action) -> None:
-    if not may_change(user, action):
-        raise PermissionDenied("Only a manager records removals, replacements and new parts.")
 
 
 def _open_for_change(user: User | None, action: Action) -> None:
@@ -203,9 +194,8 @@ def _give_total(user: User | None, action: Action, hours: Any, cycles: Any) -> N
 
 def _read_meter_again(user: User | None, action: Action) -> None:
     for reading in action.readings.filter(voided_at=None):
-        of_part_fitted = action.replacement and reading.component == action.replacement
-        void_reading(user, reading)
-        if of_part_fitted:
+        take_back(user, reading)
+        if reading.of_part_fitted:
             _give_total(user, action, reading.hours, reading.cycles)
     _read_meter(user, action)
 

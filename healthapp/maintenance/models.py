@@ -171,6 +171,12 @@ class Reading(Metered):
     def __str__(self) -> str:
         return f"Reading of {self.aircraft or self.component} on {self.time:%Y-%m-%d}"
 
+    @property
+    def of_part_fitted(self) -> bool:
+        """Whether it is the total that a replacement gave for the part that went on."""
+        fitted = self.action.replacement_id if self.action else None
+        return fitted is not None and self.component_id == fitted
+
 
 class FailureLabel(models.Model):
     """A label that a confirmed failure gave, so that it can be taken back."""

@@ -10,12 +10,13 @@ from django.utils import timezone
 
 from healthapp.accounts.models import User
 from healthapp.fleet import saving
-from healthapp.fleet.models import Aircraft, Component
+from healthapp.fleet.models import Aircraft, Component, Installation
 from healthapp.fleet.placement import Placement
 from healthapp.fleet.reassessment import THE_BEGINNING
 from healthapp.maintenance.due.store import note_change
 from healthapp.maintenance.meters import DAY, QUANTITIES, Mark, Quantity, follows
-from healthapp.maintenance.models import OWN_METER, Reading
+from healthapp.maintenance.models import METERS, OWN_METER, Reading
+from healthapp.maintenance.rights import require_right
 from healthapp.maintenance.usage import Meters
 
 CLOCK_SLACK = timedelta(minutes=5)
@@ -28,6 +29,13 @@ def checked_time(time: datetime | None) -> datetime:
     if time and time < THE_BEGINNING:
         raise ValidationError({"time": "This is before 1900. Write the year in full."})
     return min(time or now, now)
+
+
+def meter_choices(fleet: QuerySet[Aircraft]) -> dict[str, str]:
+    """The airframe's meter, engine 1's, and that of each other engine that these have had."""
+    places = Installation.objects.filter(aircraft__in=fleet).order_by()
+    present = {"airframe", "engine1", *places.values_list("position", flat=True).distinct()}
+    return {name: words for name, words in METERS.items() if name in present - {OWN_METER}}
 
 
 @transaction.atomic
@@ -59,6 +67,8 @@ def add_reading(
     if reading.hours is not None:
         saving.require_number("hours", reading.hours)
     saving.validate(reading)
+    if aircraft and meter not in meter_choices(Aircraft.objects.filter(pk=aircraft.pk)):
+        raise ValidationError({"meter": f"{aircraft} has no {METERS[meter].lower()}."})
     meters = Meters([owner.pk]) if aircraft else Meters(component_ids=[owner.pk])
     for quantity in QUANTITIES:
         if (value := getattr(reading, quantity)) is not None and not reading.new_meter:
@@ -74,6 +84,14 @@ def void_reading(user: User | None, reading: Reading) -> None:
     reading.refresh_from_db()
     if reading.voided_at:
         raise ValidationError("This reading is void already.")
+    if reading.action:
+        require_right(user, reading.action)
+        if not reading.of_part_fitted:
+            raise ValidationError("This reading is part of a work entry. Correct that entry.")
+    take_back(user, reading)
+
+
+def take_back(user: User | None, reading: Reading) -> None:
     saving.change(user, reading, "voided", voided_at=timezone.now())
     note_change(_governed_by(reading))
 

@@ -7,7 +7,7 @@ import django_tables2 as tables
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
@@ -24,13 +24,15 @@ from healthapp.health.gathering import MOST_CLEAN_FLIGHTS, worst_zone_first
 from healthapp.health.models import Alert, Kind
 from healthapp.health.trends import parameter_of
 from healthapp.pages.findings import FindingTable, finding_rows, finding_url
+from healthapp.pages.shared import display
 from healthapp.pages.shared.links import link_to
-from healthapp.pages.shared.tables import NAME, NOWRAP, NUMBER, DayColumn, LinkColumn, ZoneColumn
+from healthapp.pages.shared.tables import NAME, NOWRAP, NUMBER, LinkColumn, ZoneColumn
 from healthapp.pages.shared.views import FormPage, ListPage, Page, paged, user_of
 
 
 def alert_rows() -> QuerySet[Alert]:
     rows = Alert.objects.select_related("component__aircraft", "assigned_to")
+    rows = rows.annotate(last_cycle=F("last_finding__observation__cycle"))
     return rows.order_by(worst_zone_first(), "-last_seen", "-id")
 
 
@@ -46,7 +48,7 @@ class AlertTable(tables.Table):
     message = tables.TemplateColumn(
         template_name="health/alert_summary.html", verbose_name="Why", orderable=False
     )
-    last_seen = DayColumn("Last seen")
+    last_seen = tables.Column("Last seen", empty_values=(), attrs=NOWRAP)
     flights = tables.Column("Flights", attrs=NUMBER)
     clean_flights = tables.Column(
         "Clean since", attrs={"cell": {"class": "number d-none d-lg-table-cell"}}
@@ -57,6 +59,11 @@ class AlertTable(tables.Table):
 
     def render_id(self, record: Alert) -> str:
         return link_to(record)
+
+    def render_last_seen(self, record: Any) -> str:
+        if record.last_seen or record.last_cycle is None:
+            return display.day(record.last_seen)
+        return f"Cycle {record.last_cycle}"
 
     def render_clean_flights(self, record: Alert) -> str:
         return clean_flights(record)

@@ -9,11 +9,13 @@ from django.db.models import Case, Q, QuerySet, When
 from diagnostics import units
 from healthapp.accounts.models import User
 from healthapp.accounts.rights import Right, allows
-from healthapp.fleet.models import Component, Installation
+from healthapp.fleet.models import Aircraft, Component, Installation
 from healthapp.health.models import Alert
 from healthapp.maintenance import actions, resets
 from healthapp.maintenance.intervals import intervals_of
-from healthapp.maintenance.models import METERS, Action, Interval
+from healthapp.maintenance.models import METERS, OWN_METER, Action, Interval
+from healthapp.maintenance.places import Places
+from healthapp.maintenance.readings import meter_choices
 
 MOST_OFFERED = 200
 Kind = Action.Kind
@@ -128,8 +130,9 @@ class ActionForm(forms.Form):
         self._choose("intervals", intervals_of(component) | Interval.objects.filter(pk__in=done))
         given = {name: name for name in action.parameters} if action else {}
         self._choose("parameters", list((given | resets.choices(component)).items()))
-        usual = {"airframe", "engine1", "engine2", "own", self.initial.get("meter")}
-        self._choose("meter", [each for each in METERS.items() if each[0] in usual])
+        hosts = [stay.aircraft_id for stay in Places([component.pk]).stays(component.pk)]
+        meters = meter_choices(Aircraft.objects.filter(pk__in=hosts)) if hosts else {}
+        self._choose("meter", meters | {OWN_METER: METERS[OWN_METER]})
         self.fields["failure_confirmed"].widget.choices = _SHOP_SAYS
 
         shelf = Component.objects.filter(position="", retired=False, batch="")

@@ -22,7 +22,7 @@ from healthapp.accounts.rights import Right
 from healthapp.fleet.models import Aircraft, Component
 from healthapp.health.models import Alert
 from healthapp.health.trends import parameter_of
-from healthapp.maintenance import actions
+from healthapp.maintenance import actions, rights
 from healthapp.maintenance.fixes import fix_of
 from healthapp.maintenance.models import Action
 from healthapp.pages.components import ComponentList, ComponentTable
@@ -119,7 +119,7 @@ class ActionDetail(Page):
         return super().get_context_data(
             fix=fix_of(action),
             alerts=list(action.alerts.all()),
-            may_change=actions.may_change(self.user, action) and not action.voided_at,
+            may_change=rights.may_change(self.user, action) and not action.voided_at,
             parameters=[label(name) for name in action.parameters],
             parameter=parameter_of(action.replacement or action.component, action.parameters),
             corrections=[(entry, list(_changes(entry))) for entry in corrections],
@@ -214,7 +214,7 @@ class Correct(FormPage):
         }
 
     def get_form_kwargs(self) -> dict[str, Any]:
-        actions.require_right(self.user, self.object)
+        rights.require_right(self.user, self.object)
         about = {"user": self.user, "component": self.object.component, "action": self.object}
         return super().get_form_kwargs() | about
 
@@ -236,7 +236,7 @@ class Void(ConfirmPage):
     )
 
     def get_form_kwargs(self) -> dict[str, Any]:
-        actions.require_right(self.user, self.object)
+        rights.require_right(self.user, self.object)
         return super().get_form_kwargs()
 
     def save(self, form: VoidForm) -> None:

@@ -14,7 +14,7 @@ from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.fleet.models import Aircraft, Component
 from healthapp.maintenance import readings
-from healthapp.maintenance.models import METERS, OWN_METER, Reading
+from healthapp.maintenance.models import Reading
 from healthapp.maintenance.overview import meters_of
 from healthapp.pages.maintenance.actions import asked_id
 from healthapp.pages.shared.links import link_to, url_of
@@ -56,7 +56,7 @@ class ReadingFilter(django_filters.FilterSet):
 class MeterList(ListPage):
     title, template_name = "Meters", "maintenance/meters.html"
     intro = "Readings govern the due list. Logs only estimate the use since the last reading."
-    queryset = Reading.objects.select_related("aircraft", "component", "recorded_by")
+    queryset = Reading.objects.select_related("aircraft", "component", "recorded_by", "action")
     table_class, filterset_class = ReadingTable, ReadingFilter
     empty = "No reading has been typed. Choose an aircraft to see those from its files' headers."
 
@@ -68,7 +68,7 @@ class MeterList(ListPage):
 
 class ReadingForm(forms.Form):
     aircraft = forms.ModelChoiceField(Aircraft.objects.filter(retired=False))
-    meter = forms.ChoiceField(choices=[each for each in METERS.items() if each[0] != OWN_METER])
+    meter = forms.ChoiceField()
     hours = forms.FloatField(required=False, min_value=0)
     cycles = forms.IntegerField(
         required=False, min_value=0, help_text="An engine's starts, or an airframe's landings."
@@ -100,6 +100,11 @@ class AddReading(FormPage):
         form = super().get_form(form_class)
         if self.component:
             del form.fields["aircraft"], form.fields["meter"]
+        else:
+            fleet = form.fields["aircraft"].queryset
+            if asked := asked_id(self.request, "aircraft"):
+                fleet = form.fields["aircraft"].queryset = fleet.filter(pk=asked)
+            form.fields["meter"].choices = readings.meter_choices(fleet)
         return form
 
     def save(self, form: ReadingForm) -> str | None:

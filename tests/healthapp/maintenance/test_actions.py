@@ -9,6 +9,7 @@ from healthapp.maintenance.fixes import fix_of
 from healthapp.maintenance.intervals import add_interval
 from healthapp.maintenance.models import Action, Reading
 from healthapp.recordings.labels import label_observations
+from healthapp.recordings.typed_readings import type_readings
 from tests.fixtures.fleet import FIRST_DAY
 
 
@@ -204,3 +205,36 @@ def test_from_an_alert_to_a_closed_alert_and_the_shops_finding_in_pages(shop, ma
     page = manager.pages.post(f"/work/{action.pk}/correct/", form, follow=True).text
     assert "Failure confirmed: “” became “yes”" in page and labels(shop.pump) == ["failed"]
     assert Action.objects.get().time == action.time
+
+
+def test_a_reading_that_came_with_work_is_changed_only_as_that_work_is(shop, analyst, manager):
+    action = replace(shop, hours=100, hours_since_new=0)
+    total, meter = (f"/api/v1/meter-readings/{each.pk}/void/" for each in action.readings.all())
+    assert [analyst.api.post(url).status_code for url in (total, meter)] == [403, 403]
+    assert "/void/" not in analyst.pages.get("/due/meters/").text
+    assert manager.pages.get("/due/meters/").text.count("/void/") == 1
+    assert "Correct that entry" in str(manager.api.post(meter).data)
+    assert manager.api.post(total).status_code == 200
+    assert action.readings.get(voided_at=None).hours == 100
+
+
+def test_only_a_twin_has_a_second_engines_meter(shop, analyst):
+    def offered():
+        forms = [f"/work/record/?component={shop.pump.pk}", "/due/meters/read/"]
+        return ['value="engine2"' in analyst.pages.get(url).text for url in forms]
+
+    def read():
+        reading = {"aircraft": shop.aircraft.pk, "meter": "engine2", "hours": 5}
+        return analyst.api.post("/api/v1/meter-readings/", reading)
+
+    assert offered() == [False, False]
+    assert read().data == {"meter": ["N1 has no engine 2."]}
+    shop.add_pump(shop.aircraft, "engine2")
+    assert offered() == [True, True] and read().status_code == 201
+
+
+def test_an_alert_on_rows_without_dates_was_last_seen_at_a_cycle(shop, analyst):
+    unit = shop.add_pump()
+    type_readings(None, unit, {"wear": 31}, cycle=17)
+    shop.run_jobs()
+    assert "Cycle 17" in analyst.pages.get("/alerts/").text
