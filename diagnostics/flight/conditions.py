@@ -1,7 +1,8 @@
 """The language of a bound's condition, such as `airborne and rpm > 1800`.
 
 The text is parsed, never executed. Logic has three values: where a reading is unknown, a
-comparison with it is neither true nor false.
+comparison with it is neither true nor false. Numbers are in each parameter's unit:
+`condition_units` takes them from and to what people write.
 """
 
 import ast
@@ -71,7 +72,7 @@ def check_condition(text: str, known_names: Collection[str]) -> None:
 @lru_cache(maxsize=512)
 def names_in(text: str) -> tuple[str, ...]:
     """The states and parameters that a condition mentions."""
-    nodes = ast.walk(_parse(text)) if text.strip() else ()
+    nodes = ast.walk(parse(text)) if text.strip() else ()
     return tuple(dict.fromkeys(node.id.lower() for node in nodes if isinstance(node, ast.Name)))
 
 
@@ -97,7 +98,7 @@ def evaluate(
         state = states.get(node.id.lower())
         return (nowhere, nowhere) if state is None else (state, ~state)
 
-    return test(_parse(text))
+    return test(parse(text))
 
 
 def _compare(node: ast.Compare, reading: Reading, nowhere: Mask) -> tuple[Mask, Mask]:
@@ -141,15 +142,15 @@ def _number(node: ast.expr, reading: Reading) -> Any:
 
 
 @lru_cache(maxsize=512)
-def _parse(text: str) -> ast.expr:
+def parse(text: str) -> ast.expr:
     if len(text) > MAX_LENGTH:
         raise ValueError(f"A condition may have at most {MAX_LENGTH} characters.")
     try:
         tree = ast.parse(" ".join(text.lower().split()), mode="eval").body
     except (SyntaxError, ValueError, MemoryError, RecursionError):
         raise ValueError(
-            "This is not a condition. Write one such as “airborne and rpm > 1800”, "
-            "with numbers that have no unit or comma, and == for “is”."
+            "This is not a condition. Write one such as “airborne and cht > 200 °C”, "
+            "with no comma in a number, and == for “is”."
         ) from None
     _check_test(tree, 0)
     return tree

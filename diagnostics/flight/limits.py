@@ -9,6 +9,7 @@ from diagnostics.bounds import Bound, Check
 from diagnostics.findings import ZONES, Finding, Zone
 from diagnostics.flight import limit_messages
 from diagnostics.flight.clock import Mask
+from diagnostics.flight.condition_units import as_message
 from diagnostics.flight.conditions import STATES, names_in
 from diagnostics.flight.occurrences import Occurrences, find_occurrences
 from diagnostics.flight.view import Series, View
@@ -47,8 +48,9 @@ def _why_not(view: View, bound: Bound, lines: list[Series], holds: Mask, fails: 
     if not any((*bound.lower, *bound.upper, *bound.category_zones)):
         return "The bound has no limits yet."
     if not holds.any():
+        condition = as_message(bound.condition, view.unit_of)
         if fails.all():
-            return f"Its condition, “{bound.condition}”, never held."
+            return f"Its condition, “{condition}”, never held."
         missing = [
             name
             for name in names_in(bound.condition)
@@ -56,7 +58,7 @@ def _why_not(view: View, bound: Bound, lines: list[Series], holds: Mask, fails: 
         ]
         if missing:
             return f"Its condition needs {', '.join(missing)}, which this recording does not tell."
-        return f"Its condition, “{bound.condition}”, never held where its readings were known."
+        return f"Its condition, “{condition}”, never held where its readings were known."
     # A few good samples do not vouch for a flight in which the probe was mostly out.
     needed = np.count_nonzero(holds) / 2
     blind = [line for line in lines if np.count_nonzero(holds & np.isnan(line.values)) > needed]

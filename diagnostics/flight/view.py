@@ -93,6 +93,10 @@ class View:
         lines = self._named(name)
         return np.fmax.reduce([line.values for line in lines]) if lines else None
 
+    def unit_of(self, name: str) -> str:
+        """The unit in which `reading` gives it."""
+        return self._parameter(name).unit
+
     def _parameter(self, name: str) -> Parameter:
         known = self.parameters.get(name) or self.parameters.get(family_of(name))
         first = next(iter(self.family(name)), name)

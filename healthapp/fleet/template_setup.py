@@ -14,6 +14,7 @@ from healthapp.fleet import saving
 from healthapp.fleet.bound_edits import converted
 from healthapp.fleet.bounds import TERMS, bounds_of, bounds_of_type, set_bound
 from healthapp.fleet.component_types import add_type, allocate, parameters_of
+from healthapp.fleet.conditions import stored_condition, written_condition
 from healthapp.fleet.models import Aircraft, Bound, ComponentType, Parameter, Template
 from healthapp.fleet.parameters import add_parameter, find_parameter
 from healthapp.fleet.templates import (
@@ -34,8 +35,9 @@ def set_up_types(user: User | None, blueprint: Blueprint) -> list[tuple[TypeEntr
     for entry in blueprint.parameters:
         if not Parameter.objects.filter(name=entry.name).exists():
             add_parameter(user, **asdict(entry))
+    types = ComponentType.objects
     return [
-        (part, ComponentType.objects.filter(name=part.name).first() or _add_type(user, part))
+        (part, types.filter(name=part.name).first() or _add_type(user, part, blueprint.format))
         for part in blueprint.types
     ]
 
@@ -91,7 +93,7 @@ def _check_agrees(entry: ParameterEntry) -> None:
         raise ValidationError(f"The parameter “{entry.name}” means something else here. Rename it.")
 
 
-def _add_type(user: User | None, part: TypeEntry) -> ComponentType:
+def _add_type(user: User | None, part: TypeEntry, file_format: int) -> ComponentType:
     component_type = add_type(
         user,
         part.name,
@@ -108,16 +110,20 @@ def _add_type(user: User | None, part: TypeEntry) -> ComponentType:
     for entry in part.bounds:
         if allocation := allocations.get(entry.parameter):
             try:
-                set_bound(None, allocation, entry.name, **_terms(entry, allocation.parameter))
+                terms = _terms(entry, allocation.parameter, file_format)
+                set_bound(None, allocation, entry.name, **terms)
             except ValidationError as error:
                 cause = " ".join(error.messages)
                 raise ValidationError(f"Bound “{entry.name}”: {cause}") from error
     return component_type
 
 
-def _terms(entry: BoundEntry, parameter: Parameter) -> dict[str, Any]:
+def _terms(entry: BoundEntry, parameter: Parameter, file_format: int) -> dict[str, Any]:
     written = units.parse_unit(entry.unit) or entry.unit or parameter.unit
-    return converted({term: getattr(entry, term) for term in TERMS}, written, parameter.unit)
+    terms = {term: getattr(entry, term) for term in TERMS}
+    if file_format > 1:
+        terms["condition"] = stored_condition(entry.condition)
+    return converted(terms, written, parameter.unit)
 
 
 def _entry(
@@ -135,6 +141,7 @@ def _entry(
             {"name": bound.name, "parameter": bound.allocation.parameter.name}
             | {"unit": bound.allocation.parameter.unit}
             | {term: getattr(bound, term) for term in TERMS}
+            | {"condition": written_condition(bound.condition)}
             for bound in bounds
         ],
     }

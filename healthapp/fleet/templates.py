@@ -15,7 +15,7 @@ from healthapp.fleet.models import Template
 
 SHIPPED = Path(__file__).with_name("shipped")
 MAX_TEMPLATE_BYTES = 200_000
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # in 1, a condition's numbers had no units, and were in each parameter's own
 
 Section = TypeVar("Section")
 

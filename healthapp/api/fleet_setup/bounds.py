@@ -14,6 +14,7 @@ from healthapp.accounts.rights import Right
 from healthapp.api.shared.views import Records
 from healthapp.fleet import bound_edits
 from healthapp.fleet.bounds import TERMS, confirm_bounds, draft_bound, in_force, retire_bound
+from healthapp.fleet.conditions import MAX_WRITTEN_LENGTH, stored_condition, written_condition
 from healthapp.fleet.models import Allocation, Bound, Zone
 
 
@@ -24,10 +25,22 @@ def _edges(side: str) -> serializers.DictField:
     )
 
 
+class ConditionField(serializers.CharField):
+    def to_representation(self, value: str) -> str:
+        return written_condition(value)
+
+
 class BoundTermsSerializer(serializers.ModelSerializer[Bound]):
     lower, upper = _edges("below"), _edges("above")
     category_zones = serializers.DictField(
         child=serializers.ChoiceField(Zone.choices), required=False
+    )
+    condition = ConditionField(
+        max_length=MAX_WRITTEN_LENGTH,
+        required=False,
+        allow_blank=True,
+        help_text="Such as `airborne and oil_temperature > 80 °C`. A temperature or a pressure "
+        "needs its unit.",
     )
     unit = serializers.CharField(
         max_length=60,
@@ -84,6 +97,8 @@ class BoundFilter(filters.FilterSet):
 
 
 def _in_own_unit(given: dict[str, Any], allocation: Allocation) -> dict[str, Any]:
+    if "condition" in given:
+        given["condition"] = stored_condition(given["condition"])
     own, written = allocation.parameter.unit, given.pop("unit", "")
     return bound_edits.converted(given, units.parse_unit(written) or written or own, own)
 

@@ -7,6 +7,7 @@ from django import forms
 
 from diagnostics import units
 from healthapp.fleet.bound_edits import converted, terms_of
+from healthapp.fleet.conditions import MAX_WRITTEN_LENGTH, stored_condition, written_condition
 from healthapp.fleet.models import Bound, Zone
 
 _SIDES = ("lower", "upper")
@@ -25,10 +26,9 @@ class BoundForm(forms.Form):
     unit = forms.ChoiceField(widget=forms.HiddenInput, required=False)
     condition = forms.CharField(
         label="Only while",
-        max_length=300,
+        max_length=MAX_WRITTEN_LENGTH,
         required=False,
-        help_text="Such as: airborne and rpm > 1800. Blank means always. Its numbers are in the "
-        "units listed below, which may not be the ones that you read in.",
+        help_text="Such as: airborne and oil_temperature > 80 °C. Blank means always.",
     )
     seconds = forms.FloatField(label="Counts after (s)", min_value=0)
     deadband = forms.FloatField(label="Clear margin", min_value=0)
@@ -57,6 +57,7 @@ class BoundForm(forms.Form):
         self.stored = terms_of(bound)
         shown = converted(self.stored, parameter.unit, self.unit_shown)
         self.initial = {**shown, "name": bound.name or parameter.label, "unit": self.unit_shown}
+        self.initial["condition"] = written_condition(bound.condition, preferred)
         for name in ("seconds", "deadband", "clear_seconds"):
             self.initial[name] = _rounded(shown[name])
         if parameter.categories:
@@ -97,6 +98,10 @@ class BoundForm(forms.Form):
         """In the parameter's unit. A number left as it was shown keeps its exact stored value."""
         given = self.cleaned_data
         terms = {name: given[name] for name in [*self.stored, "manual_revision"] if name in given}
+        edited = "condition" in self.changed_data
+        terms["condition"] = (
+            stored_condition(given["condition"]) if edited else self.stored["condition"]
+        )
         if self.parameter.categories:
             chosen = enumerate(self.parameter.categories)
             zones = {category: given[f"category_{index}"] for index, category in chosen}

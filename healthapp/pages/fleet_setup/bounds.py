@@ -14,6 +14,7 @@ from healthapp.accounts.rights import Right
 from healthapp.fleet import bound_edits
 from healthapp.fleet.bounds import bounds_of, draft_bound, retire_bound
 from healthapp.fleet.component_types import parameters_of
+from healthapp.fleet.conditions import written_condition
 from healthapp.fleet.models import Allocation, Bound, Component
 from healthapp.pages.fleet_setup.bound_form import BoundForm
 from healthapp.pages.fleet_setup.component_types import allocations_in_force
@@ -65,7 +66,10 @@ class EditBound(FormPage):
             allocation=self.bound.allocation,
             component=self.component,
             states=STATES,
-            readings={each.name: units.symbol(each.unit) for each in readings},
+            readings={
+                each.name: units.symbol(units.shown_unit(each.unit, self.user.preferred_units))
+                for each in readings
+            },
             **context,
         )
 
@@ -122,6 +126,7 @@ class BoundDetail(Page):
             applies=self.object.current
             and not (self.object.allocation.retired or parameter.retired),
             strip=strip(self.object, preferred),
+            condition=written_condition(self.object.condition, preferred),
             step_unit=units.difference_unit(parameter.unit),
             **context,
         )

@@ -8,6 +8,7 @@ from django.db.models import prefetch_related_objects
 
 from diagnostics.flight.conditions import STATES
 from healthapp.fleet.bound_words import edge_in_words, zone_in_words
+from healthapp.fleet.conditions import written_condition
 from healthapp.fleet.models import Bound, Zone
 
 
@@ -15,11 +16,12 @@ from healthapp.fleet.models import Bound, Zone
 class Described:
     bound: Bound
     zones: list[list[tuple[str, str]]]  # for notify, alarm and auto, such as ("above", "420 °F")
+    condition: str
 
     @property
     def states(self) -> list[tuple[str, str]]:
         """The condition word by word, each state with its meaning."""
-        words = re.split(r"(\w+)", self.bound.condition or "always")
+        words = re.split(r"(\w+)", self.condition or "always")
         return [
             (word.replace("_", " "), STATES[word]) if word in STATES else (word, "")
             for word in words
@@ -38,7 +40,11 @@ def described(bounds: Iterable[Bound], preferred: Mapping[str, str]) -> list[Des
     # Not by id, or a bound would jump to the end of its list each time it is changed.
     bounds.sort(key=lambda each: (each.allocation.component_type_id, each.allocation_id, each.name))
     return [
-        Described(bound, [zone_in_words(bound, zone, preferred) for zone in Zone.values])
+        Described(
+            bound,
+            [zone_in_words(bound, zone, preferred) for zone in Zone.values],
+            written_condition(bound.condition, preferred),
+        )
         for bound in bounds
     ]
 

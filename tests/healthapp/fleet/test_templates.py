@@ -72,6 +72,35 @@ def test_a_mistake_in_a_template_is_named(text, cause):
         parse_template(text)
 
 
+WARM = """
+name = "warm"
+title = "Warm"
+format = {}
+[[types]]
+name = "Warm engine"
+position = "engine1"
+component = "Engine 1"
+[[types.bounds]]
+name = "Warm oil"
+parameter = "oil_pressure"
+lower = {{ alarm = 25 }}
+condition = "oil_temperature > {}"
+"""
+
+
+@pytest.mark.parametrize(("version", "number"), [(1, "176"), (2, "80 °C")])
+def test_a_templates_condition_keeps_its_meaning(db, version, number):
+    import_template(None, WARM.format(version, number))
+    (bound,) = bounds_of(add_aircraft(None, "N1", "warm").components.get())
+    assert bound.condition == "oil_temperature > 176"
+    assert 'condition = "oil_temperature > 176 °F"' in export_template("warm")
+
+
+def test_a_templates_temperature_needs_its_unit(db):
+    with pytest.raises(ValidationError, match="“Warm oil”: Give 80 its unit"):
+        import_template(None, WARM.format(2, "80").replace("format = 2", ""))
+
+
 def test_a_registration_is_taken_however_it_is_spelt(db):
     add_aircraft(None, "D-EABC")
     with pytest.raises(ValidationError, match="in the fleet already"):

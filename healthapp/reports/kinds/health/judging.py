@@ -8,6 +8,7 @@ from django.utils.text import capfirst
 from healthapp import wording
 from healthapp.fleet.bound_words import zone_in_words
 from healthapp.fleet.bounds import bounds_of, in_force
+from healthapp.fleet.conditions import written_condition
 from healthapp.fleet.models import Bound, Component, Zone
 from healthapp.health.tally import MOST_OBSERVATIONS, RuleTally, latest_observations, tally
 from healthapp.reports import cells
@@ -117,7 +118,7 @@ def _table(scope: Scope, about: str, bounds: Sequence[Bound]) -> list[Block]:
     sources = list(dict.fromkeys(each.source for each in bounds if each.source))
     rows = [
         [
-            _name(bound),
+            _name(scope, bound),
             *(_edges(scope, bound, zone) for zone in Zone.values),
             cells.number(bound.version),
             _confirmation(bound),
@@ -132,9 +133,9 @@ def _table(scope: Scope, about: str, bounds: Sequence[Bound]) -> list[Block]:
     return [table, Text(listed, "small")] if sources else [table]
 
 
-def _name(bound: Bound) -> Cell:
+def _name(scope: Scope, bound: Bound) -> Cell:
     terms = [
-        bound.condition.replace("_", " ") or "always",
+        written_condition(bound.condition, scope.units).replace("_", " ") or "always",
         bound.seconds and f"for {wording.duration(bound.seconds)}",
         bound.component and f"only on {cells.component(bound.component, True).text}",
     ]

@@ -54,6 +54,30 @@ def test_numbers_keep_the_unit_that_the_form_showed(manager, engine, submit):
     assert bound_named(before.name, engine).upper == {"notify": pytest.approx(392)}
 
 
+def test_a_condition_is_typed_and_shown_in_the_users_units(manager, engine, submit):
+    def current():
+        return bound_named("Oil temperature", engine)
+
+    users.edit_user(manager.user, manager.user, temperature_unit="degC", pressure_unit="bar")
+    address = f"/types/bounds/{current().pk}/edit/"
+    assert "Give 200 its unit" in submit(address, condition="cht > 200").text
+    submit(address, condition="cht > 200 °C and oil_pressure > 30 psi")
+    assert current().condition == "cht > 392 and oil_pressure > 30"
+
+    submit(f"/types/bounds/{current().pk}/edit/", seconds=5)
+    assert (current().seconds, current().condition) == (5, "cht > 392 and oil_pressure > 30")
+    for address in (f"/types/bounds/{current().pk}/", f"/components/{engine.pk}/limits/"):
+        assert "cht &gt; 200 °C and oil_pressure &gt; 2.068 bar" in manager.pages.get(address).text
+
+
+def test_the_api_takes_and_gives_a_condition_with_units(manager, engine):
+    address = f"/api/v1/bounds/{bound_named('Oil temperature', engine).pk}/revise/"
+    refusal = manager.api.post(address, {"unit": "degC", "condition": "cht > 200"}, format="json")
+    assert refusal.status_code == 400
+    answer = manager.api.post(address, {"condition": "cht > 200 degC"}, format="json")
+    assert answer.data["condition"] == "cht > 392 °F"
+
+
 def test_a_refused_bound_comes_back_as_typed(engine, submit):
     before = bound_named("Oil temperature", engine)
     page = submit(f"/types/bounds/{before.pk}/edit/", upper_notify=999, source="My note").text
