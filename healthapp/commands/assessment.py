@@ -96,11 +96,11 @@ def _send(upload: Upload, name: str, path: Path) -> None:
 
 
 def _accept_proposals(upload: Upload) -> None:
-    for file in upload.files.filter(outcome=File.Outcome.NEEDS_INPUT):
+    for file in list(upload.files.filter(outcome=File.Outcome.NEEDS_INPUT)):
         file.refresh_from_db()  # an earlier reply may have answered it too
         if file.question and file.question["proposal"]:
             answer(None, file, file.question["proposal"])
-    run_pending()
+            run_pending()
 
 
 def _template(contents: Contents | None) -> str:

@@ -58,7 +58,11 @@ def answer(user: User | None, file: File, reply: Any) -> list[File]:
         )
     answered = [each for each, asked in questions.items() if _gist(asked) == _gist(question)]
     for each in answered:
-        import_again(each, {question["key"]: reply})
+        # A table with other dates or values must pass the checks of a remembered mapping.
+        differs = (
+            question["key"] == "mapping" and questions[each]["proposal"] != question["proposal"]
+        )
+        import_again(each, {} if differs else {question["key"]: reply})
     audit.record(user, "answered", file, question=question["text"], reply=reply)
     return answered
 

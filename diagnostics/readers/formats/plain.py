@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import replace
+from typing import Any
 
 from diagnostics.readers.blocks import NO_ROWS
 from diagnostics.readers.body import read_body
@@ -31,15 +32,18 @@ def read(request: Request) -> Contents:
     _check_is_table(table)
     surveys = survey_columns(table)
     mapping, doubts = propose(table, surveys, request.parameters)
-    mapping, open_points = _with_open_points(table, mapping)
+    mapping, open_points = _with_open_points(table, mapping, request)
     unsure = [use for use in mapping.columns if use.note]
-    doubts += [*open_points, *([_about_columns(unsure)] if unsure else [])]
+    doubts += [*open_points.values(), *([_about_columns(unsure)] if unsure else [])]
     shape = _shape(table, mapping)
     try:
         if "mapping" in request.answers:
-            mapping, doubts = parse_reply(request.answers["mapping"], mapping), []
+            reply = request.answers["mapping"]
+            mapping = parse_reply(reply, mapping)
+            doubts = [text for key, text in open_points.items() if key not in reply]
         elif shape and "mapping" in (earlier := request.remembered(shape)):
-            mapping, doubts = _recall(earlier["mapping"], mapping, surveys, open_points)
+            mapping, doubts = _recall(earlier["mapping"], mapping, surveys)
+            doubts = [*open_points.values(), *doubts]
         if not doubts:
             check_mapping(mapping, request.parameters)
             return _read_mapped(Table(head, header, mapping.decimal), mapping, request)
@@ -94,8 +98,13 @@ def _shape(table: Table, proposal: TableMapping) -> str:
     return hashlib.sha256(described.encode()).hexdigest()[:32]
 
 
-def _with_open_points(table: Table, mapping: TableMapping) -> tuple[TableMapping, list[str]]:
-    """Adds a guess at the decimal mark and the order of dates, where the file shows neither."""
+def _with_open_points(
+    table: Table, mapping: TableMapping, request: Request
+) -> tuple[TableMapping, dict[str, str]]:
+    """Adds the decimal mark and the order of dates, where the file does not show them.
+
+    Each is as the sender gave it, or else a guess, whose question is returned by its key.
+    """
     questions = []
     try:
         for cell in {cell for row in table.sample for cell in row} if not table.decimal else ():
@@ -113,9 +122,14 @@ def _with_open_points(table: Table, mapping: TableMapping) -> tuple[TableMapping
             except Question as question:
                 questions.append(question)
                 mapping = replace(mapping, date_spelling=_date_spelling(dates))
+    unanswered = {}
     for asked in questions:
-        mapping = _with_first_option(mapping, asked)
-    return mapping, [asked.text for asked in questions]
+        given: dict[str, Any] = {asked.key: request.answer(asked.key, asked.options)}
+        if given[asked.key]:
+            mapping = replace(mapping, **given)
+        else:
+            mapping, unanswered[asked.key] = _with_first_option(mapping, asked), asked.text
+    return mapping, unanswered
 
 
 def _with_first_option(mapping: TableMapping, question: Question) -> TableMapping:
@@ -136,25 +150,17 @@ def _date_spelling(dates: list[re.Match[str]]) -> str:
 
 
 def _recall(
-    reply: object, proposal: TableMapping, surveys: list[Survey], open_points: list[str]
+    reply: object, proposal: TableMapping, surveys: list[Survey]
 ) -> tuple[TableMapping, list[str]]:
-    """An earlier file's mapping, and the signs that this file differs from that one."""
+    """An earlier file's columns, and the signs that this file differs from that one.
+
+    The order of dates and the decimal mark come from the computer that saved a file, and not from
+    its header, so they are never carried over.
+    """
     earlier = parse_reply(reply, proposal)
-    same_dates = (
-        earlier.date_spelling == proposal.date_spelling and "?" not in earlier.date_spelling
-    )
-    mapping = replace(
-        earlier,
-        date_order=earlier.date_order if same_dates else proposal.date_order,
-        date_spelling=proposal.date_spelling,
-        decimal=proposal.decimal and (earlier.decimal or proposal.decimal),
-    )
-    unanswered = (proposal.date_order and not (same_dates and earlier.date_order)) or (
-        proposal.decimal and not earlier.decimal
-    )
     columns = [_recall_column(*pair) for pair in zip(earlier.columns, surveys, strict=True)]
-    doubts = [f"“{use.name}”: {use.note}" for use in columns if use.note][:3]
-    return replace(mapping, columns=columns), [*(open_points if unanswered else []), *doubts]
+    mapping = replace(proposal, layout=earlier.layout, interval=earlier.interval, columns=columns)
+    return mapping, [f"“{use.name}”: {use.note}" for use in columns if use.note][:3]
 
 
 def _recall_column(earlier: ColumnUse, survey: Survey) -> ColumnUse:

@@ -41,13 +41,14 @@ class MappingForm(forms.Form):
     interval = forms.FloatField(
         label="Seconds between samples", required=False, help_text="Where no column is the time."
     )
-    date_order = forms.ChoiceField(label="Dates", choices=mapping.DATE_ORDERS)
-    decimal = forms.ChoiceField(label="Decimal mark", choices=mapping.DECIMALS)
+    date_order = forms.ChoiceField(label="Dates", choices={"": "", **mapping.DATE_ORDERS})
+    decimal = forms.ChoiceField(label="Decimal mark", choices={"": "", **mapping.DECIMALS})
 
     def __init__(self, question: dict[str, Any], **options: Any) -> None:
         self.proposal, self.preview = question["proposal"], question["preview"]
-        super().__init__(**options | {"initial": self.proposal})
+        super().__init__(**options | {"initial": dict(self.proposal)})
         for doubt in ("date_order", "decimal"):
+            self.initial[doubt] = ""  # nothing in the file supports the guess
             if not self.proposal[doubt]:
                 del self.fields[doubt]
         self.settings = list(self.fields)

@@ -108,17 +108,30 @@ def test_a_reply_is_remembered_only_while_it_fits(read, ask):
     assert ask(unitless(190, "05/06/2024"), remembered=remembered).proposal["date_order"]
 
 
-def test_a_remembered_date_order_yields_to_the_file(read, ask):
+def test_the_order_of_dates_is_never_carried_over_and_yields_to_the_file(read, ask):
     question = ask(unitless(date="05/06/2024"))
     assert "day or the month" in question.text
-    remembered = memory_of(question, question.proposal | {"date_order": "day_first"})
+    reply = question.proposal | {"date_order": "day_first"}
+    remembered = memory_of(question, reply)
 
-    def start(date):
-        return read(unitless(date=date), remembered=remembered).sessions[0].start
+    def start(date, **answers):
+        return read(unitless(date=date), remembered=remembered, answers=answers).sessions[0].start
 
-    assert start("07/08/2024").month == 8
-    assert start("07/25/2024").month == 7
-    assert "day or the month" in ask(unitless(date="7/8/2024"), remembered=remembered).text
+    assert "day or the month" in ask(unitless(date="07/08/2024"), remembered=remembered).text
+    assert start("07/08/2024", mapping=reply).month == 8
+    assert start("07/08/2024", date_order="month_first").month == 7
+    assert start("07/25/2024").month == start("07/25/2024", mapping=reply).month == 7
+
+
+def test_a_reply_that_leaves_out_the_order_of_dates_accepts_no_guess(ask):
+    table = unitless(date="05/06/2024")
+    reply = {"columns": ask(table).proposal["columns"]}
+    assert "day or the month" in ask(table, answers={"mapping": reply}).text
+
+
+def test_a_decimal_mark_is_never_carried_over(ask):
+    table = "Cycle;Torque (Nm)\n1;1.234\n2;1.250\n"
+    assert "thousands mark" in ask(table, remembered=memory_of(ask(table))).text
 
 
 def test_a_column_that_was_blank_is_not_ignored_for_ever(read, ask):

@@ -70,6 +70,19 @@ def test_an_unknown_column_is_confirmed_once_and_becomes_a_parameter(engine, sen
     assert engine.component_type.allocations.filter(parameter__name="iron").exists()
 
 
+def test_a_reply_holds_only_for_the_tables_of_its_upload_that_are_alike(engine, run_jobs):
+    rows = {"a": "05/06/2024,190", "alike": "07/08/2024,192", "american": "7/9/2024,191"}
+    rows |= {"celsius": "09/10/2024,95", "plain": "2024-12-01,193"}
+    files = [(name, io.BytesIO(f"Date,Oil Temp\n{row}\n".encode())) for name, row in rows.items()]
+    upload = start_upload(None, files, component=engine)
+    run_jobs()
+    first = upload.files.get(name="a")
+    questions.answer(None, first, first.question["proposal"] | {"date_order": "day_first"})
+    run_jobs()
+    assert [each.time.month for each in counted()] == [6, 8, 12]
+    assert [each.name for each in upload.files.exclude(question=None)] == ["american", "celsius"]
+
+
 def test_a_reply_that_does_not_work_is_asked_again_and_not_remembered(engine, send, run_jobs):
     file = send("a.csv", table("Iron", (0, "11"), (1, "12")), component=engine).files.get()
     questions.answer(None, file, {"layout": "sideways"})
