@@ -1,56 +1,50 @@
-"""Brings the database to this version's schema, and refuses one from a later version."""
+"""Brings the database to this version's schema, with a copy of it to go back to."""
 
 import fcntl
 import logging
-from collections.abc import Iterable
+from pathlib import Path
 
 from django.conf import settings
 from django.core.management.base import CommandError
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
-from django.db.migrations.loader import MigrationLoader
+from django.db import connection
 from django.utils import timezone
 
-Migration = tuple[str, str]
+from healthapp.commands.applied_migrations import open_store
+from healthapp.commands.backups.writing import write_backup
 
 logger = logging.getLogger(__name__)
 
 
-def upgrade() -> None:
+def upgrade(keep_copy: bool = True) -> None:
     with (settings.DATA_DIR / "upgrade.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         executor = open_store()
         targets = executor.loader.graph.leaf_nodes()
         if executor.migration_plan(targets):
-            if executor.loader.applied_migrations and connection.vendor == "sqlite":
+            if keep_copy and executor.loader.applied_migrations:
                 _keep_copy()
             executor.migrate(targets)
 
 
-def open_store() -> MigrationExecutor:
-    try:
-        executor = MigrationExecutor(connection)
-    except OperationalError as error:
-        raise CommandError(f"The database cannot be opened: {error}") from error
-    refuse_newer(executor.loader, executor.loader.applied_migrations, "This database")
-    return executor
-
-
-def refuse_newer(loader: MigrationLoader, migrations: Iterable[Migration], what: str) -> None:
-    if unknown := sorted(set(migrations) - set(loader.disk_migrations)):
-        raise CommandError(
-            f"{what} is from a newer version of AeroVitals: this one does not know the migration "
-            f"{'.'.join(unknown[0])}. Nothing was changed. Install that version or a later one."
-        )
-
-
 def _keep_copy() -> None:
-    folder = settings.DATA_DIR / "backups"
-    folder.mkdir(exist_ok=True)
-    path = folder / f"before-upgrade-{timezone.now():%Y%m%dT%H%M%S.%f}.sqlite3"
-    draft = folder / "unfinished"
+    """Stored files are left out, as no migration changes them."""
+    name = f"before-upgrade-{timezone.now():%Y%m%dT%H%M%S.%f}"
+    on_sqlite = connection.vendor == "sqlite"
+    path = settings.DATA_DIR / "backups" / f"{name}.{'sqlite3' if on_sqlite else 'zip'}"
+    try:
+        path.parent.mkdir(exist_ok=True)
+        if on_sqlite:
+            _copy_sqlite(path)
+        else:
+            write_backup(path, with_files=False)
+    except OSError as error:
+        raise CommandError(f"Nothing was upgraded, as no backup could be made: {error}") from error
+    logger.info("Copied the database to %s before upgrading it", path)
+
+
+def _copy_sqlite(path: Path) -> None:
+    draft = path.with_name("unfinished")
     draft.unlink(missing_ok=True)
     with connection.cursor() as cursor:
         cursor.execute("VACUUM INTO %s", [str(draft)])
     draft.rename(path)
-    logger.info("Copied the database to %s before upgrading it", path)

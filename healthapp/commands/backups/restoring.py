@@ -14,9 +14,10 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.utils import timezone
 
+from healthapp.commands.applied_migrations import Migration, open_store, refuse_newer
 from healthapp.commands.backups.tables import Table, load, tables_after
 from healthapp.commands.backups.writing import FORMAT, MANIFEST, write_backup
-from healthapp.commands.schema import Migration, open_store, refuse_newer, upgrade
+from healthapp.commands.schema import upgrade
 from healthapp.jobs.claims import release
 from healthapp.jobs.models import Job, Worker
 from healthapp.storage import store
@@ -37,7 +38,7 @@ def restore_backup(path: Path, replace: bool) -> Path | None:
         tables = _make_schema(migrations)
         _restore_files(archive)
         _restore_tables(archive, tables)
-    upgrade()
+    upgrade(keep_copy=False)
     Worker.objects.all().delete()
     for job in Job.objects.filter(state=Job.State.RUNNING):
         release(job)
@@ -59,6 +60,11 @@ def _check(archive: ZipFile) -> list[Migration]:
     manifest = json.loads(archive.read(MANIFEST))
     if manifest["format"] > FORMAT:
         raise CommandError("This backup is from a newer version of AeroVitals.")
+    if (needed := manifest.get("needs_file")) and not default_storage.exists(needed):
+        raise CommandError(
+            "This backup holds only the database, and its stored files are not here. "
+            "Restore it with the data folder or the bucket that it was made beside."
+        )
     migrations = [(app, name) for app, name in manifest["migrations"]]
     refuse_newer(open_store().loader, migrations, "This backup")
     return migrations

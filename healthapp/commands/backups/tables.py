@@ -12,7 +12,7 @@ from django.db import connection, models, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils.duration import duration_iso_string
 
-from healthapp.commands.schema import Migration
+from healthapp.commands.applied_migrations import Migration
 
 Table = type[models.Model]
 VALUES_PER_INSERT = 20_000

@@ -12,15 +12,15 @@ from django.core.files.storage import default_storage
 from django.core.management.base import CommandError
 from django.utils import timezone
 
+from healthapp.commands.applied_migrations import open_store
 from healthapp.commands.backups.tables import dump, snapshot, tables_after
-from healthapp.commands.schema import open_store
 from healthapp.storage import CHUNK_BYTES, flush, stored_names
 
 FORMAT = 1
 MANIFEST = "aerovitals-backup.json"
 
 
-def write_backup(path: Path) -> tuple[int, int]:
+def write_backup(path: Path, with_files: bool = True) -> tuple[int, int]:
     """Returns the numbers of rows and files. The backup appears at `path` whole or not at all."""
     loader = open_store().loader
     migrations = sorted(loader.applied_migrations)
@@ -37,8 +37,10 @@ def write_backup(path: Path) -> tuple[int, int]:
                     with archive.open(entry, "w", force_zip64=True) as target:
                         rows += dump(table, target)
             # A file is stored before the row that names it, so the files are copied second.
-            files = len(list(_copy_files(archive)))
+            files = len(list(_copy_files(archive))) if with_files else 0
             manifest = {"format": FORMAT, "made": str(timezone.now()), "migrations": migrations}
+            if not with_files:  # one of them, by which a restore knows that the others are there
+                manifest["needs_file"] = next(iter(stored_names()), "")
             archive.writestr(MANIFEST, json.dumps(manifest))
         flush(draft)
         draft.replace(path)

@@ -137,3 +137,22 @@ def test_a_backup_of_an_older_schema_is_upgraded(transactional_db, make_server, 
     new.command("restore", tmp_path)
     tables = new.python(PRINT_CONTENTS)["tables"]
     assert ([job["name"] for job in tables["jobs.Job"]], tables["fleet.Aircraft"]) == (["old"], [])
+
+
+def test_postgresql_is_backed_up_before_it_is_upgraded(make_server, postgres):
+    server = make_server(DATABASE_URL=postgres.url)
+    server.command("migrate", "jobs", "--skip-checks")
+    server.python(
+        "from healthapp.jobs.models import Job; Job.objects.create(name='old');"
+        "from healthapp import storage; storage.store('kept.txt', b'as it was')"
+    )
+    server.command("upgrade")
+    (kept,) = (server.data_dir / "backups").iterdir()
+    with zipfile.ZipFile(kept) as archive:
+        assert b'"old"' in archive.read("tables/jobs_job.jsonl")
+        assert {name.partition("_")[0] for name in archive.namelist()} == {
+            "tables/jobs",
+            writing.MANIFEST,
+        }
+    assert "stored files are not here" in make_server().run("restore", kept).stderr
+    server.command("restore", kept, "--replace")
