@@ -9,7 +9,7 @@ from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.jobs.models import Job
 from healthapp.maintenance.history import sheet
-from healthapp.maintenance.history.background import ROWS_AT_ONCE, start_import
+from healthapp.maintenance.history.background import start_import
 from healthapp.pages.shared.views import FormPage
 from healthapp.spreadsheets import download
 
@@ -30,8 +30,8 @@ class ImportHistory(FormPage):
     form_class, template_name = HistoryForm, "maintenance/import.html"
     title, submit, done, back = "Import components and their history", "Import", "", "action-list"
     intro = (
-        f"Up to {ROWS_AT_ONCE} rows are imported whole or not at all. A longer file is imported "
-        "in the background, and lists the rows with faults. What is here is not added again."
+        "If a row has a fault, nothing is imported, and its line is named. "
+        "What is here already is not added again."
     )
 
     def save(self, form: HistoryForm) -> Job | None:

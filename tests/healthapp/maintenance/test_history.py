@@ -116,8 +116,11 @@ def test_the_example_imports_through_the_page(manager):
     assert "Added 2 components, 1 installation, 2 readings, 2 work records." in page
 
 
-def test_a_long_file_is_a_job_that_keeps_the_good_rows(engine, oil, manager, run_jobs, monkeypatch):
+def test_a_long_file_is_a_job_that_imports_all_or_nothing(
+    transactional_db, engine, oil, manager, run_jobs, monkeypatch
+):
     monkeypatch.setattr(background, "ROWS_AT_ONCE", 2)
+    before = counts()
 
     def upload(text):
         file = io.BytesIO(text.encode())
@@ -131,9 +134,9 @@ def test_a_long_file_is_a_job_that_keeps_the_good_rows(engine, oil, manager, run
     run_jobs()
     job = manager.api.get(f"/api/v1/jobs/{answer.data['id']}/").data
     assert job["state"] == "failed" and "Line 4: Aircraft “N9” is not" in job["message"]
-    assert history() == [("L-2", "inspection", 1502.4, None)]
+    assert counts() == before and not Component.objects.exclude(serial_number="")
 
     page = manager.pages.post("/work/import/", upload(SHEET)).url
     run_jobs()
-    assert "Added 1 component, 1 installation" in manager.pages.get(page).text
+    assert "Added 2 components, 1 installation" in manager.pages.get(page).text
     assert history() == [("L-1", "removal", 1410.2, True), ("L-2", "inspection", 1502.4, None)]
