@@ -54,6 +54,7 @@ def read(request: Request) -> Contents | None:
     if not air and any(_is_air_in_doubt(c, body) for c in channels):
         del conventions["outside_air_temperature"]
         channels, notes = recorders.choose_channels(meanings, table.names, conventions)
+        notes.append("OAT is read from an export that heads it OATF or OATC.")
     body.quality.assumptions += notes
     timing = _timing(request, body, clock_columns, preamble)
     sessions = build_sessions(table, body, channels, timing, used=clock_columns)
@@ -73,10 +74,14 @@ def _unit(pattern: re.Pattern[str], preamble: str) -> str:
 
 
 def _is_air_in_doubt(channel: Channel, body: Body) -> bool:
-    """The air temperature has a unit setting of its own, and owners choose either."""
-    return channel.name == "outside_air_temperature" and not (
-        np.fmax.reduce(body.numbers[channel.column]) > _HOTTEST_AIR_CELSIUS
-    )
+    """The air temperature has a unit setting of its own, and owners choose either.
+
+    A spike, or a probe that starts out hot in the sun, does not show that it is °F.
+    """
+    if channel.name != "outside_air_temperature":
+        return False
+    values = body.numbers[channel.column]
+    return 10 * np.count_nonzero(values > _HOTTEST_AIR_CELSIUS) <= len(values)
 
 
 def _timing(request: Request, body: Body, columns: list[int], preamble: str) -> Timing:

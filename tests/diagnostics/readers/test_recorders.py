@@ -169,6 +169,22 @@ def test_jpi_that_looks_like_celsius_is_not_taken_for_fahrenheit(read, ask):
     assert last_values(session)["engine2.cht1"] == 392
 
 
+@pytest.mark.parametrize(
+    ("name", "air", "celsius"),
+    [
+        ("OAT", [68] * 5 + [50] * 15, 10),
+        ("OAT", [20] * 20, None),
+        ("OAT", [20] * 9 + [140] + [20] * 10, None),
+        ("OATC", [20] * 20, 20),
+        ("OATF", [50] * 20, 10),
+    ],
+)
+def test_jpi_air_temperature_is_read_only_where_its_unit_is_certain(read, name, air, celsius):
+    rows = (f"3/4/2025,10:00:{at:02},1300,1300,350,{each}\n" for at, each in enumerate(air))
+    (session,) = read(f"DATE,TIME,E1,E2,C1,{name}\n" + "".join(rows)).sessions
+    assert last_values(session).get("outside_air_temperature") == pytest.approx(celsius)
+
+
 def test_jpi_dates_that_a_spreadsheet_rewrote_are_not_assumed(ask):
     assert ask(logs.JPI.replace("3/4/2025", "04/03/2025")).key == "date_order"
 
