@@ -35,6 +35,7 @@ STATES = {
     "descent": "Airborne and sinking by over 300 ft a minute.",
     "landing": "Within 15 s of touchdown.",
     "manoeuvring": "Within a few seconds of a load below 0.5 g or above 2 g.",
+    "aerobatic": "The recording has three or more aerobatic figures.",
     "cylinder_probes": "The engine has CHT or EGT probes, which a diesel lacks.",
     "high_revving": "The engine cruises above 3,400 rpm, as geared ones do.",
     "system_14v": "The aircraft has a 14 V electrical system.",

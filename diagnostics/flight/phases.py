@@ -13,6 +13,8 @@ FIELD_FEET = 60.0  # as near to a runway's height as an altimeter can tell
 CIRCUIT_FEET = 200.0
 CLIMB_FEET_PER_MINUTE = 300.0
 SHORTEST_FLIGHT = 45.0
+FIGURE_DEGREES = {"roll": 120.0, "pitch": 60.0}
+FEWEST_FIGURES = 3  # one or two may be an upset and its recovery
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Phases:
 def find_phases(clock: Clock, columns: Mapping[str, Values], engines: Mapping[str, Mask]) -> Phases:
     """`columns` are the aircraft's own, and `engines` holds the states of any of its engines."""
     states = {"manoeuvring": _manoeuvring(clock, columns.get("normal_acceleration"))}
+    states["aerobatic"] = np.full(len(clock), _figures(clock, columns) >= FEWEST_FIGURES)
     altitude = columns.get("altitude")
     if altitude is not None and not (altitude != 0)[altitude == altitude].any():
         altitude = None
@@ -61,6 +64,15 @@ def _manoeuvring(clock: Clock, load: Values | None) -> Mask:
     if load is None:
         return np.zeros(len(clock), dtype=bool)
     return clock.widen((load < 0.5) | (load > 2.0), 2.0, 5.0)
+
+
+def _figures(clock: Clock, columns: Mapping[str, Values]) -> int:
+    """How many times it went on its back or near the vertical."""
+    beyond = np.zeros(len(clock), dtype=bool)
+    for name in FIGURE_DEGREES.keys() & columns.keys():
+        angle = np.abs(columns[name])
+        beyond |= np.minimum(angle, 360 - angle) > FIGURE_DEGREES[name]  # 350° is 10° to the left
+    return len(clock.stretches(beyond, bridge=10.0)[0])
 
 
 def _airborne(

@@ -15,7 +15,7 @@ from diagnostics.flight.view import View
 
 # Readings are written down in steady flight. Which phase it was stays unknown.
 _HOLD = ("running", "settled", "at_power", "steady", "airborne")
-_DO_NOT_HOLD = ("starting", "stopping", "on_ground", "manoeuvring")
+_DO_NOT_HOLD = ("starting", "stopping", "on_ground", "manoeuvring", "aerobatic")
 
 
 def assess_row(

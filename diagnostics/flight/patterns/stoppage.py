@@ -4,7 +4,7 @@ import numpy as np
 
 from diagnostics.causes import causes_for
 from diagnostics.findings import Finding
-from diagnostics.flight.clock import Mask
+from diagnostics.flight.clock import Mask, runs
 from diagnostics.flight.engine_states import RUNNING_ABOVE
 from diagnostics.flight.phases import FLYING_KNOTS
 from diagnostics.flight.view import View
@@ -16,6 +16,9 @@ SHORTEST = 15.0  # seconds
 # Some tachometers read a few hundred rpm at a slow idle, so a piston engine must read less.
 STOPPED_BELOW = {"ng": RUNNING_ABOVE["ng"], "n2": RUNNING_ABOVE["n2"], "rpm": 100.0}
 OPEN_THROTTLE = 20.0  # inHg
+COOLING_SECONDS = 20.0
+SOARING_SECONDS = 300.0
+SOARING_SINK = 300.0  # ft/min; an aeroplane without power sinks about twice as fast
 
 
 def find_stoppage(view: View) -> list[Finding] | None:
@@ -26,7 +29,11 @@ def find_stoppage(view: View) -> list[Finding] | None:
         return None
     flying = view.state("airborne") & (speed > FLYING_KNOTS)
     stopped = flying & _is_out(view, shaft) & np.logical_or.accumulate(view.state("at_power"))
-    spans = view.clock.spans(view.clock.tidy(stopped, bridge=3.0, least=SHORTEST))
+    stopped = view.clock.tidy(stopped, bridge=3.0, least=SHORTEST)
+    for start, end in zip(*runs(stopped), strict=True):
+        if _is_soaring(view, start, end):
+            stopped[start:end] = False
+    spans = view.clock.spans(stopped)
     if not spans:
         return []
     seconds = sum(length for _, length in spans)
@@ -45,6 +52,20 @@ def find_stoppage(view: View) -> list[Finding] | None:
             causes=causes_for(shaft, "stopped"),
         )
     ]
+
+
+def _is_soaring(view: View, start: int, end: int) -> bool:
+    """A motor glider's pilot throttles back, stops the engine, and then stays up for minutes."""
+    if view.engines > 1 or "altitude" not in view.columns:
+        return False
+    seconds = view.time[end - 1] - view.time[start]
+    lost = view.columns["altitude"][start] - view.columns["altitude"][end - 1]
+    before = slice(view.clock.earlier(COOLING_SECONDS)[start], start)
+    return bool(
+        seconds >= SOARING_SECONDS
+        and 60 * lost / seconds < SOARING_SINK
+        and not view.state("at_power")[before].any()
+    )
 
 
 def _is_out(view: View, shaft: str) -> Mask:

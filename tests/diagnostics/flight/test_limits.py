@@ -13,7 +13,7 @@ from diagnostics.flight.positions import full_name, local_name
 from diagnostics.flight.rows import assess_row
 from diagnostics.flight.view import view
 from diagnostics.units import render
-from tests.diagnostics.flight.aircraft import samples_of, template
+from tests.diagnostics.flight.aircraft import findings, samples_of, template
 
 STRAIN = Parameter("strain", "Strain")
 ZONED = Bound("Strain", STRAIN, upper={"notify": 10, "alarm": 20, "auto": 30})
@@ -166,3 +166,32 @@ def test_an_unknown_category_is_not_a_safe_one():
         {"landing_condition": "awful"}, *template("landing-gear")["landing_gear"]
     )
     assert not any(check.evaluated for check in checks)
+
+
+@pytest.mark.parametrize(
+    ("figures", "load", "zones"),
+    [
+        (0, 3.5, []),
+        (0, 4, ["notify"]),
+        (0, 5, ["alarm"]),
+        (1, 5, ["alarm"]),
+        (3, 5, []),
+        (3, 7, ["notify"]),
+    ],
+)
+def test_any_piston_aircraft_may_pull_aerobatic_loads_only_in_aerobatics(figures, load, zones):
+    time = np.arange(600)
+    roll = np.where((time % 100 > 95) & (time < 100 * figures), 175, 355)
+    pulled = np.where(time == 102, load, 1)
+    samples = samples_of(time, airspeed=120, roll=roll, normal_acceleration=pulled)
+    assert [each.zone for each in findings(samples, position="airframe")] == zones
+
+
+@pytest.mark.parametrize(
+    ("cruise", "peak", "zones"),
+    [(2400, 3100, ["alarm"]), (5000, 5800, []), (5000, 6500, ["alarm"])],
+)
+def test_any_piston_engine_can_overspeed(cruise, peak, zones):
+    time = np.arange(600)
+    samples = samples_of(time, airspeed=100, rpm=np.where(abs(time - 300) < 10, peak, cruise))
+    assert [each.zone for each in findings(samples)] == zones

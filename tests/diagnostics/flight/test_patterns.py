@@ -69,6 +69,28 @@ def test_an_engine_that_stops_in_flight(every, readings, zones):
     assert [f.zone for f in found if f.kind != "sensor"] == zones
 
 
+@pytest.mark.parametrize(
+    ("idles", "minutes", "sink", "zones"),
+    [
+        (True, 20, 150, []),
+        (False, 20, 150, ["alarm"]),
+        (True, 8, 700, ["alarm"]),
+        (True, 2, 0, ["alarm"]),
+    ],
+)
+def test_only_a_shutdown_for_soaring_is_no_stoppage(every, idles, minutes, sink, zones):
+    time = np.arange(0, 900 + 60 * minutes, every)
+    idle = {"rpm": 1000, "fuel_flow": 1.5, "egt1": 900} if idles else {}
+    off = {"rpm": 0, "fuel_flow": 0, "egt1": 200, "oil_pressure": 0}
+    columns = {
+        name: np.select([time >= 900, time >= 840], [off.get(name, v), idle.get(name, v)], v)
+        for name, v in RUNNING.items()
+    }
+    altitude = 8000 - sink * np.maximum(time - 900, 0) / 60
+    found = findings(samples_of(time, airspeed=60, altitude=altitude, **columns))
+    assert [f.zone for f in found if f.kind != "sensor"] == zones
+
+
 def test_a_twins_stopped_engine_may_be_a_lesson(every):
     samples = interrupted(every, rpm=0, fuel_flow=0, egt1=200, oil_pressure=0)
     other = {"engine2.rpm": np.full(len(samples.time), 2400, np.float32)}
