@@ -140,6 +140,8 @@ class Component(Judged):
     position = models.CharField(max_length=40, blank=True, editable=False)
 
     last_known_status = models.CharField(max_length=8, choices=Status, blank=True, editable=False)
+    # False where its aircraft's logs have nothing to judge it by.
+    monitored = models.BooleanField(default=True, db_default=True, editable=False)
     healthy_until = models.DateTimeField(null=True, editable=False, db_index=True)
     assess_from = models.FloatField(null=True, editable=False)  # an observation's `order`
     revision = models.PositiveIntegerField(default=0, editable=False)  # counts changes to its past

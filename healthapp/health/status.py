@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from diagnostics.flight.positions import is_engine
 from healthapp.fleet.bounds import bounds_of
 from healthapp.fleet.models import Aircraft, Bound, Component, Status, Zone, worst_first
 from healthapp.fleet.reassessment import lock_component
@@ -28,6 +29,7 @@ class _Standing:
     status: Status
     reason: str
     until: datetime | None = None  # when a healthy status runs out
+    monitored: bool = True
 
 
 def refresh_component(component: Component, now: datetime | None = None) -> None:
@@ -44,6 +46,7 @@ def refresh_component(component: Component, now: datetime | None = None) -> None
         status=standing.status,
         status_reason=standing.reason,
         healthy_until=standing.until,
+        monitored=standing.monitored,
         data_date=max((observation.data_date for observation in latest), default=None),
         limits_unconfirmed=any(bound.confirmed_at is None for bound in bounds),
         **known,
@@ -61,13 +64,19 @@ def refresh_at_once(components: Iterable[Component]) -> None:
 
 
 def refresh_aircraft(aircraft_id: int) -> None:
-    """Hold the aircraft's lock."""
-    parts = list(Component.objects.filter(aircraft=aircraft_id).order_by(worst_first(), "id"))
+    """Hold the aircraft's lock.
+
+    A part that its recorder never sees would keep it unknown for ever, and so hide the day on
+    which its data does run out. Such parts are named in its reason instead.
+    """
+    every = list(Component.objects.filter(aircraft=aircraft_id).order_by(worst_first(), "id"))
+    parts = [part for part in every if part.monitored] or every
     dates = [part.data_date for part in parts if part.data_date]
     if not dates:
         reason = "No data yet." if parts else "It has no components yet."
     elif parts[0].status == Status.HEALTHY:
-        reason = "No open alerts."
+        unseen = ", ".join(str(part) for part in every if not part.monitored)
+        reason = f"No open alerts. Not monitored: {unseen}." if unseen else "No open alerts."
     else:
         reason = f"{parts[0]}: {parts[0].status_reason}"
     Aircraft.objects.filter(pk=aircraft_id).update(
@@ -105,6 +114,9 @@ def _by_checks(
 ) -> _Standing:
     if not latest:
         return _Standing(Status.UNKNOWN, "No data yet.")
+    if _is_out_of_sight(component, bounds, latest):
+        reason = "Not monitored: its aircraft's logs have nothing to judge it by."
+        return _Standing(Status.UNKNOWN, reason, monitored=False)
     days = component.component_type.stale_days
     life = timedelta(days=days)
     fresh = [each for each in latest if each.data_date + life > now]
@@ -130,6 +142,26 @@ def _by_checks(
     dates = [checked[name] for name in red_lines if name in checked and name in unchecked]
     oldest = min([*dates, max(each.data_date for each in flown)])
     return _Standing(Status.HEALTHY, "No open alerts.", oldest + life)
+
+
+def _is_out_of_sight(
+    component: Component, bounds: Sequence[Bound], latest: Sequence[Observation]
+) -> bool:
+    """As a landing gear is to an engine monitor. An engine with no data is always a gap."""
+    if is_engine(component.position) or any(
+        each.source != Observation.Source.LOG for each in latest
+    ):
+        return False
+    if bounds:
+        names = {bound.name for bound in bounds}
+        unseen = all(
+            names <= {check.rule for check in checks_of(each) if not check.has_data}
+            for each in latest
+        )
+    else:
+        rows = Observation.objects.filter(pk__in=[each.pk for each in latest])
+        unseen = not rows.exclude(values={}).exists()
+    return unseen and not verdicts.latest(component)
 
 
 def _coverage(observations: Sequence[Observation]) -> tuple[dict[str, datetime], dict[str, str]]:

@@ -56,6 +56,9 @@ class ComponentFilter(django_filters.FilterSet):
     component_type = django_filters.ModelChoiceFilter(
         label="Type", queryset=ComponentType.objects.all()
     )
+    monitored = django_filters.ChoiceFilter(
+        label="Monitored", choices=[("True", "Yes"), ("False", "No")]
+    )
     retired = django_filters.ChoiceFilter(
         label="Show", empty_label="In service", choices=[("True", "Retired")]
     )

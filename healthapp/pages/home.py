@@ -74,7 +74,7 @@ class Home(Page):
             statuses=[(status, counts.get(status, 0)) for status in Status.values],
             has_aircraft=bool(counts),
             has_data=in_use.exclude(data_date=None).exists(),
-            unknown=in_use.filter(status=Status.UNKNOWN).count(),
+            unknown=in_use.filter(status=Status.UNKNOWN, monitored=True).count(),
             attention=paged(self.request, attention, 15),
             waiting=[each for each in _waiting_for(self.user) if each[0]],
             **context,

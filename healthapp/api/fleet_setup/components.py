@@ -28,7 +28,7 @@ class ComponentSerializer(serializers.ModelSerializer[Component]):
         model = Component
         fields = ["id", "name", "component_type", "type_name", "serial_number", "batch"]
         fields += ["aircraft", "position", "properties", "simulated", "retired"]
-        fields += [*STATUS_FIELDS, "last_known_status"]
+        fields += [*STATUS_FIELDS, "last_known_status", "monitored"]
         read_only_fields = ["component_type", "properties", "simulated"]
         validators: list[Any] = []
 

@@ -125,6 +125,40 @@ def test_a_part_on_an_engine_is_judged_on_that_engines_samples(engine, fly):
     assert live().get().parameters == ["engine1.oil_pressure"]
 
 
+def engine_monitor_log(day, **more):
+    readings = {"RPM": 2400, "Oil Press (psi)": 70, "Volts (V)": 28, "IAS (kt)": 100} | more
+    start, cells = FIRST_DAY + timedelta(day), ",".join(map(str, readings.values()))
+    rows = (f"{start + timedelta(seconds=at):%F %T},{cells}\n" for at in range(0, 300, 2))
+    return f"Time,{','.join(readings)}\n{''.join(rows)}"
+
+
+def test_parts_that_the_recorder_never_sees_are_named_and_do_not_hide_the_rest(aircraft, send):
+    magneto = components.add_component(None, add_type(None, "Magneto"), "Magneto")
+    installations.install(None, magneto, "magneto", aircraft)
+    send("a.csv", engine_monitor_log(0), aircraft=aircraft)
+    assert (fresh(aircraft).status, aircraft.status_reason) == (
+        "healthy",
+        "No open alerts. Not monitored: Airframe, Landing gear, Magneto.",
+    )
+    assert set(aircraft.components.values_list("monitored", "status")) == {
+        (True, "healthy"),
+        (False, "unknown"),
+    }
+
+
+def test_a_part_whose_data_has_stopped_still_makes_its_aircraft_unknown(aircraft, send):
+    send("new.csv", engine_monitor_log(0), aircraft=aircraft)
+    send("old.csv", engine_monitor_log(-60, **{"Normal Accel (g)": 1.1}), aircraft=aircraft)
+    assert (fresh(aircraft).status, aircraft.status_reason[:9]) == ("unknown", "Airframe:")
+
+
+def test_an_engine_with_no_data_makes_its_aircraft_unknown(aircraft, send):
+    log = engine_monitor_log(0, **{"RPM": "", "Oil Press (psi)": "", "Normal Accel (g)": 1.1})
+    send("a.csv", log, aircraft=aircraft)
+    assert aircraft.components.get(position="airframe").status == "healthy"
+    assert (fresh(aircraft).status, aircraft.status_reason[:9]) == ("unknown", "Engine 1:")
+
+
 def test_a_turboprop_stays_unknown_until_it_has_limits(db, send):
     aircraft = add_aircraft(None, "N3TURB", "turboprop")
     rows = "".join(f"{second},700,95,120\n" for second in range(600))
