@@ -16,7 +16,7 @@ from healthapp.accounts.rights import Right
 from healthapp.api.shared.views import Endpoint, Records, routes
 from healthapp.fleet.models import Component, ComponentType
 from healthapp.learning import labelling
-from healthapp.recordings.captures import bearings, queries
+from healthapp.recordings.captures import bearings, changes, queries
 from healthapp.recordings.captures.curves import curves_of
 from healthapp.recordings.labels import label_observations
 from healthapp.recordings.models import Observation
@@ -25,7 +25,7 @@ Plain = serializers.Serializer[Any]
 
 
 class DiagnosisSerializer(Plain):
-    fault = serializers.CharField(help_text=f"One of: {', '.join(queries.VERDICTS)}.")
+    fault = serializers.CharField(help_text=f"One of: {', '.join(queries.DIAGNOSES)}.")
     reason = serializers.CharField()
     frequencies = serializers.DictField(child=serializers.FloatField())
     band = serializers.ListField(child=serializers.FloatField(), allow_null=True)
@@ -69,7 +69,9 @@ class CaptureLabelSerializer(Plain):
 class CaptureFilter(filters.FilterSet):
     component = filters.NumberFilter("component", max_value=2**62)
     aircraft = filters.NumberFilter("component__aircraft", max_value=2**62)
-    fault = filters.ChoiceFilter("detail__diagnosis__fault", choices=list(queries.VERDICTS.items()))
+    fault = filters.ChoiceFilter(
+        "detail__diagnosis__fault", choices=list(queries.DIAGNOSES.items())
+    )
 
 
 @requires(Right.VIEW)
@@ -85,7 +87,7 @@ class Captures(Records):
     def partial_update(self, request: Request, pk: int) -> Response:
         """Corrects its rate, speed or channel. A job then diagnoses it again."""
         capture = self.get_object()
-        queries.correct_capture(self.user, capture, **self.valid(CaptureCorrectionSerializer))
+        changes.correct_capture(self.user, capture, **self.valid(CaptureCorrectionSerializer))
         return self.answer(capture)
 
     @requires(Right.LABEL)

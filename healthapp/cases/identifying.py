@@ -1,23 +1,23 @@
 """What a failure is likely to be, by the confirmed cases that are most like it."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from diagnostics import units
-from diagnostics.cases import identification
-from diagnostics.cases.identification import FEWEST_KNOWN, CaseBase
+from diagnostics.cases.identification import FEWEST_KNOWN, Identification
 from diagnostics.cases.similarity import Floats
 from healthapp.cases import catalogue
 from healthapp.cases.cases import confirmed
-from healthapp.cases.kinds import KIND
-from healthapp.cases.matrix import Matrix, encode
-from healthapp.cases.models import Case, FailureMode, Feature, Value
+from healthapp.cases.matrix import Matrix
+from healthapp.cases.models import FailureMode, Feature
+from healthapp.cases.near_cases import NearCase, near_cases
+from healthapp.cases.weights import weights_for
 from healthapp.fleet.models import ComponentType
-from healthapp.learning.models import Model, Version
+from healthapp.learning.models import Version
 
 MESSAGES = {
     "no_cases": "There is no confirmed case to compare with. Choose another component type, or "
@@ -29,21 +29,6 @@ MESSAGES = {
 }
 _MOST_MODES = 5
 _LEAST_SHARE = 0.01
-
-
-@dataclass(frozen=True)
-class Comparison:
-    feature: Feature
-    here: str  # with marked quantities
-    there: str
-
-
-@dataclass(frozen=True)
-class NearCase:
-    case: Case
-    similarity: float
-    agree: list[Comparison]
-    differ: list[Comparison]
 
 
 @dataclass(frozen=True)
@@ -77,10 +62,8 @@ def identify(features: Mapping[str, Any], component_type: ComponentType | None =
     matrix = Matrix.of(cases, given)
     if not matrix.ids or not matrix.features:
         return Diagnosis("no_cases", MESSAGES["no_cases"])
-    version, weights = _weighing(component_type, matrix.features, given)
-    by_vote = bool(version and version.details["by_vote"])
-    query = encode([given], matrix.features)[0]
-    found = _case_base(matrix).identify(query, weights, by_vote)
+    weights = weights_for(component_type, matrix.features, given)
+    found = matrix.case_base().identify(matrix.row_of(given), weights.values, weights.by_vote)
     names = FailureMode.objects.in_bulk()
     modes = [
         LikelyMode(names[each.mode], each.similarity, each.share, each.cases)
@@ -89,66 +72,16 @@ def identify(features: Mapping[str, Any], component_type: ComponentType | None =
     ]
     return Diagnosis(
         found.outcome,
-        MESSAGES.get(found.outcome) or _verdict(modes),
+        MESSAGES.get(found.outcome) or _most_like(modes),
         modes,
-        _near_cases(matrix, given, found.neighbours),
+        near_cases(matrix, given, found.neighbours),
         _next_look(matrix, found, names),
-        version,
+        weights.version,
         cases.filter(simulated=True).exists(),
     )
 
 
-def cases_sharing(
-    given: Mapping[str, Value],
-    sign: str,
-    component_type: ComponentType,
-    count: int,
-    but: Collection[int],
-) -> list[NearCase]:
-    """The nearest of the confirmed cases, of any type, in which the feature `sign` is present."""
-    cases = confirmed().filter(features__has_key=sign).exclude(pk__in=but)
-    matrix = Matrix.of(cases, given)
-    keys = [str(feature.pk) for feature in matrix.features]
-    if not matrix.ids or sign not in keys:
-        return []
-    base, query = _case_base(matrix), encode([given], matrix.features)[0]
-    _, weights = _weighing(component_type, matrix.features, given)
-    places, similarities = base.ranked(query, weights, matrix.values[:, keys.index(sign)] == 1)
-    return _near_cases(matrix, given, base.neighbours(query, places[:count], similarities[:count]))
-
-
-def _approved(component_type: ComponentType | None) -> Version | None:
-    """The newest approved version for this type, or else for every type."""
-    models = Model.objects.filter(kind=KIND.name, approved__isnull=False).order_by("-approved")
-    models = models.select_related("approved__model")
-    model = models.filter(component_type=component_type).first()
-    model = model or models.filter(component_type=None).first()
-    return model.approved if model else None
-
-
-def _case_base(matrix: Matrix) -> CaseBase:
-    counts = [len(feature.categories) for feature in matrix.features]
-    is_tick = np.array([feature.form == Feature.Form.TICK for feature in matrix.features])
-    return CaseBase(matrix.values, counts, is_tick, matrix.modes)
-
-
-def _weighing(
-    component_type: ComponentType | None, features: list[Feature], given: Mapping[str, Value]
-) -> tuple[Version | None, Floats]:
-    """The approved version, if it knows most of what is given, and each feature's weight."""
-    if version := _approved(component_type):
-        # An id outlasts a change of name, but means nothing in another installation.
-        imported = version.origin == Version.Origin.IMPORTED
-        theirs, ours = ("key", "key") if imported else ("feature", "pk")
-        learned = {each[theirs]: each["weight"] for each in version.details["weights"]}
-        names = {str(feature.pk): getattr(feature, ours) for feature in features}
-        if 2 * sum(names.get(pk) in learned for pk in given) >= len(given):
-            usual = float(np.median(list(learned.values())))
-            return version, np.array([learned.get(name, usual) for name in names.values()])
-    return None, np.ones(len(features))
-
-
-def _verdict(modes: list[LikelyMode]) -> str:
+def _most_like(modes: list[LikelyMode]) -> str:
     first, *others = modes
     message = f"Most like: {first.mode}."
     if others and (others[0].similarity == first.similarity or (others[0].share or 0) > 0.25):
@@ -160,28 +93,8 @@ def _verdict(modes: list[LikelyMode]) -> str:
     return message
 
 
-def _near_cases(
-    matrix: Matrix, given: Mapping[str, Value], neighbours: list[identification.Neighbour]
-) -> list[NearCase]:
-    ids = [matrix.ids[each.place] for each in neighbours]
-    cases = Case.objects.select_related("mode", "component_type").in_bulk(ids)
-
-    def compared(case: Case, places: list[int]) -> list[Comparison]:
-        features = [(matrix.features[at], str(matrix.features[at].pk)) for at in places]
-        return [
-            Comparison(feature, feature.say(given[key]), feature.say(case.features[key]))
-            for feature, key in sorted(features, key=lambda each: given[each[1]] is not True)
-            if key in case.features
-        ]
-
-    return [
-        NearCase(case, each.similarity, compared(case, each.agree), compared(case, each.differ))
-        for each, case in zip(neighbours, (cases[pk] for pk in ids), strict=True)
-    ]
-
-
 def _next_look(
-    matrix: Matrix, found: identification.Identification, names: Mapping[int, FailureMode]
+    matrix: Matrix, found: Identification, names: Mapping[int, FailureMode]
 ) -> NextLook | None:
     if found.look_at is None:
         return None

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from django import forms
 
-from diagnostics.cases.similarity import Floats, Scale, as_columns, column_owners, votes
+from diagnostics.cases.identification import CaseBase
+from diagnostics.cases.similarity import Floats, Scale, as_columns, column_owners
 from diagnostics.progress import Progress
 from healthapp.cases import catalogue
 from healthapp.cases.cases import confirmed
@@ -61,9 +62,8 @@ class Settings(forms.Form):
 
 @dataclass(frozen=True)
 class Fitted:
-    counts: list[int]  # of each feature's categories
-    columns: Floats
-    modes: Any
+    base: CaseBase
+    grades: list[str]  # the names of its modes
     weights: Floats  # of each feature
     state: State
 
@@ -153,20 +153,19 @@ class CaseWeights(Kind):
             {"effective": False, **trial} | {name: float(trial[name]) for name in figures}
             for trial in state["trials"]
         ]
-        state = state | {"trials": trials}
-        return Fitted(counts, as_columns(values, counts), modes, weights, state)
+        grades, places = np.unique(modes, return_inverse=True)
+        is_tick = Scale.of(values).ticked & (np.array(counts) == 0)
+        base = CaseBase(values, counts, is_tick, places)
+        return Fitted(base, grades.tolist(), weights, state | {"trials": trials})
 
     def answer(self, fitted: Fitted, data: Data) -> Answers:
-        grades, labels = np.unique(fitted.modes, return_inverse=True)
-        scale, weights = Scale.of(fitted.columns), fitted.weights[column_owners(fitted.counts)]
-        beliefs = np.zeros((len(data), len(grades)))
-        for row, query in zip(beliefs, as_columns(data.values, fitted.counts), strict=True):
-            similarities = scale.similarities(query, fitted.columns, weights)
-            if fitted.state["by_vote"]:
-                row[:] = np.bincount(labels, votes(similarities, weights))
-            else:
-                row[labels[similarities.argmax()]] = 1
-        return Answers(grades.tolist(), beliefs)
+        """As “Identify a failure” answers: a case for which that offers no mode has no verdict."""
+        beliefs = np.zeros((len(data), len(fitted.grades)))
+        for row, query in zip(beliefs, data.values, strict=True):
+            found = fitted.base.identify(query, fitted.weights, bool(fitted.state["by_vote"]))
+            for place, each in enumerate(found.candidates):
+                row[each.mode] = place == 0 if each.share is None else each.share
+        return Answers(fitted.grades, beliefs)
 
     def details(self, fitted: Fitted, training: Data, held_out: Data) -> dict[str, Any]:
         state, weights = fitted.state, fitted.weights.tolist()

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from django.db.models import QuerySet
 
+from diagnostics.cases.identification import CaseBase
 from diagnostics.cases.similarity import Floats, Places
 from healthapp.cases import catalogue
 from healthapp.cases.models import Case, Feature, Value
@@ -27,12 +28,19 @@ class Matrix:
         listed = catalogue.features_by_id().items()
         features = [feature for pk, feature in listed if pk in used and not feature.retired]
         modes = np.array([row[1] for row in rows], dtype=np.intp)
-        return cls(
-            [row[0] for row in rows], modes, features, encode([r[2] for r in rows], features)
-        )
+        values = _encoded([row[2] for row in rows], features)
+        return cls([row[0] for row in rows], modes, features, values)
+
+    def row_of(self, given: Mapping[str, Value]) -> Floats:
+        return np.asarray(_encoded([given], self.features)[0])
+
+    def case_base(self) -> CaseBase:
+        counts = [len(feature.categories) for feature in self.features]
+        is_tick = np.array([feature.form == Feature.Form.TICK for feature in self.features])
+        return CaseBase(self.values, counts, is_tick, self.modes)
 
 
-def encode(cases: Sequence[Mapping[str, Value]], features: Sequence[Feature]) -> Floats:
+def _encoded(cases: Sequence[Mapping[str, Value]], features: Sequence[Feature]) -> Floats:
     values = np.empty((len(cases), len(features)))
     for place, feature in enumerate(features):
         key = str(feature.pk)

@@ -10,7 +10,7 @@ from django.utils.text import capfirst
 from diagnostics import units
 from diagnostics.readers.columns import squeeze
 from healthapp.accounts.models import User
-from healthapp.cases import catalogue, identifying, search
+from healthapp.cases import catalogue, near_cases, search
 from healthapp.cases.cases import enter_case
 from healthapp.cases.models import Case, Feature, Value
 from healthapp.health.findings import live, parameters_in
@@ -26,7 +26,7 @@ _STATISTICS = ("", "cruise", "max", "min")
 @dataclass(frozen=True)
 class PastProblems:
     own: list[Case]  # made from this alert
-    cases: list[identifying.NearCase]
+    cases: list[near_cases.NearCase]
     words: str  # what the logbooks were searched for
     entries: list[search.Hit]
 
@@ -81,7 +81,7 @@ def past_problems(alert: Alert) -> PastProblems:
     cases = []
     if drafts and (sign := listed.get(drafts[0][0])):
         kind, but = alert.component.component_type, [case.pk for case in own]
-        cases = identifying.cases_sharing(given, str(sign.pk), kind, _SHOWN, but)
+        cases = near_cases.cases_sharing(given, str(sign.pk), kind, _SHOWN, but)
     worst = _worst(alert)
     words = _search_words(worst) if worst else ""
     hits = search.search(words, "logbooks", every_word=True)

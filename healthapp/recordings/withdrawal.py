@@ -9,7 +9,7 @@ from healthapp.accounts import audit
 from healthapp.accounts.models import User
 from healthapp.fleet.models import Aircraft, Component
 from healthapp.fleet.reassessment import assess_new_recordings, lock_aircraft, replay_component
-from healthapp.recordings.captures.queries import count_spare_copies
+from healthapp.recordings.captures.changes import count_spare_copies
 from healthapp.recordings.copies import count_once
 from healthapp.recordings.models import (
     LOG_KINDS,

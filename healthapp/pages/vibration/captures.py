@@ -21,13 +21,13 @@ from healthapp.pages.shared.tables import NOWRAP, NUMBER, LinkColumn
 from healthapp.pages.shared.views import ListPage, Page
 from healthapp.pages.vibration import figures
 from healthapp.recordings.captures.curves import curves_of
-from healthapp.recordings.captures.queries import VERDICTS, captures, is_stale
+from healthapp.recordings.captures.queries import DIAGNOSES, captures, is_stale
 from healthapp.recordings.models import Observation
 
 
 def diagnosis_tag(capture: Observation) -> str:
     fault = capture.detail["diagnosis"]["fault"]
-    return display.tag(VERDICTS[fault], {"none": "good", "unclear": "plain"}.get(fault, "bad"))
+    return display.tag(DIAGNOSES[fault], {"none": "good", "unclear": "plain"}.get(fault, "bad"))
 
 
 def capture_link(capture: Observation) -> str:
@@ -61,7 +61,7 @@ class CaptureTable(tables.Table):
 class CaptureFilter(filters.FilterSet):
     q = filters.CharFilter(label="Bearing, aircraft or file", method="search")
     diagnosis = filters.ChoiceFilter(
-        "detail__diagnosis__fault", label="Diagnosis", choices=list(VERDICTS.items())
+        "detail__diagnosis__fault", label="Diagnosis", choices=list(DIAGNOSES.items())
     )
     component = filters.NumberFilter("component", widget=forms.HiddenInput, max_value=2**62)
 
@@ -122,12 +122,12 @@ class CaptureDetail(CapturePage):
             stale=is_stale(capture),
             faults=[
                 {
-                    "name": VERDICTS[fault],
+                    "name": DIAGNOSES[fault],
                     "order": order,
                     "hz": order * diagnosis["basis"]["rpm"] / 60,
                     "score": capture.values.get(SCORES[fault]),
                 }
-                for fault in VERDICTS
+                for fault in DIAGNOSES
                 if (order := diagnosis["basis"]["orders"].get(fault))
             ],
             findings=live().filter(observation=capture),

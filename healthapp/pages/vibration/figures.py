@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from healthapp.pages.shared import charts
-from healthapp.recordings.captures.queries import VERDICTS
+from healthapp.recordings.captures.queries import DIAGNOSES
 
 Curve = NDArray[np.float64]
 
@@ -31,14 +31,14 @@ def envelope_figure(curve: Curve, frequencies: Mapping[str, float], named: str) 
     figure = line_figure(curve[:, 2:], "Frequency (Hz)", "Depth of modulation (%)", 320)
     figure["data"][0]["line"]["color"] = _INK
     top = round(max(1.1 * curve[1, 2:].max(), 10), 1)
-    for place, fault in enumerate(name for name in VERDICTS if name in frequencies):
+    for place, fault in enumerate(name for name in DIAGNOSES if name in frequencies):
         marks = [round(frequencies[fault] * (each + 1), 2) for each in range(HARMONICS_MARKED)]
         figure["data"].insert(
             place,
             {
                 "x": [x for mark in marks for x in (mark, mark, None)],
                 "y": [0, top, None] * len(marks),
-                "name": f"{VERDICTS[fault]}, {frequencies[fault]:,.1f} Hz",
+                "name": f"{DIAGNOSES[fault]}, {frequencies[fault]:,.1f} Hz",
                 "mode": "lines",
                 "hoverinfo": "x+name",
                 "line": {

@@ -12,7 +12,7 @@ from healthapp.pages.shared.links import url_of
 from healthapp.pages.shared.views import FormPage
 from healthapp.pages.vibration.captures import CapturePage
 from healthapp.recordings import questions
-from healthapp.recordings.captures.queries import correct_capture
+from healthapp.recordings.captures.changes import correct_capture
 from healthapp.recordings.models import File
 
 

@@ -7,7 +7,8 @@ from healthapp.fleet.bounds import set_bound
 from healthapp.fleet.installations import install
 from healthapp.health.findings import live
 from healthapp.recordings.captures.bearings import add_bearing, bearings, describe_bearing
-from healthapp.recordings.captures.queries import captures, correct_capture
+from healthapp.recordings.captures.changes import correct_capture
+from healthapp.recordings.captures.queries import captures
 from healthapp.recordings.questions import answer
 from healthapp.recordings.withdrawal import withdraw
 from tests.fixtures.bearings import GEOMETRY, capture_file, npy
