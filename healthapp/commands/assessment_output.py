@@ -48,7 +48,8 @@ def as_text(result: dict[str, Any]) -> str:
             lines.append(f"  {when}  {finding['zone']:<6}  {finding['message']}")
         if len(findings) > len(worst):
             lines.append(f"  {len(findings) - len(worst):,} more findings: see --json.")
-    lines += ["", "The template's limits are not confirmed against the aircraft's manual."]
+    if any(component["limits_unconfirmed"] for component in result["components"]):
+        lines += ["", "The template's limits are not confirmed against the aircraft's manual."]
     return "\n".join(lines)
 
 
@@ -101,6 +102,7 @@ def _component(component: Component) -> dict[str, Any]:
         "name": component.name,
         "status": component.status,
         "reason": render(component.status_reason),
+        "limits_unconfirmed": component.limits_unconfirmed,
         "findings": [_finding(finding) for finding in findings.order_by("order", "offset", "id")],
     }
 

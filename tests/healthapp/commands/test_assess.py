@@ -8,6 +8,7 @@ import pytest
 
 from diagnostics.simulation.faults import Fault
 from tests.conftest import ROOT
+from tests.fixtures.bearings import capture_file
 from tests.fixtures.fleet import short_log
 
 DEAD_CYLINDER = ["log_20240314_123311_ZZZZ.csv", "log_20240322_101902_ZZZZ.csv"]
@@ -58,6 +59,14 @@ def test_a_file_that_cannot_be_read_is_named_and_gives_exit_code_one(tmp_path):
     assert "empty.csv: " in text
     assert "missing.csv: No such file" in text
     assert "Engine 1: HEALTHY" in text  # as of its last recording, however long ago
+    assert "limits are not confirmed" in text
+
+
+def test_a_bearing_has_no_limits_to_confirm(tmp_path):
+    (tmp_path / "a.npy").write_bytes(capture_file("outer_race"))
+    said = ["--sample-rate", 12_000, "--rpm", 1_800, "--geometry", "9,7.94,39.04"]
+    code, text = assess(tmp_path / "a.npy", *said)
+    assert (code, "outer race looks damaged" in text, "limits" in text) == (0, True, False)
 
 
 def test_a_turbine_is_not_judged_as_a_piston_engine(tmp_path):
