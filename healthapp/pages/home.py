@@ -69,7 +69,7 @@ class Home(Page):
             own = upload_rows().filter(user=self.user)[:5]
             context["uploads"] = UploadTable(list(own), orderable=False, exclude=["user"])
         if settings.DEMO:
-            context["to_try"] = [each for each in things_to_try(self.request) if each[1]]
+            context["to_try"] = things_to_try(self.request)
         return super().get_context_data(
             statuses=[(status, counts.get(status, 0)) for status in Status.values],
             has_aircraft=bool(counts),

@@ -1,1 +1,1 @@
-"""The parts of the demo: each module has `build(manager)`, and its place in `ORDER`."""
+"""The parts of the demo. The command `demo` calls the `build(manager)` of each in turn."""

@@ -11,12 +11,10 @@ from diagnostics.simulation.bearings import simulate_capture
 from diagnostics.vibration.geometry import FAULTS
 from healthapp.accounts.models import User
 from healthapp.jobs.running import run_pending
-from healthapp.learning import labelling, versions
+from healthapp.learning import capture_models, versions
 from healthapp.recordings.captures.bearings import add_bearing
 from healthapp.recordings.labels import label_observations
 from healthapp.recordings.uploads import start_upload
-
-ORDER = 45
 
 # The severity of each fault, week by week.
 SOUND, WEARING, WORN = [0.0] * 6, [0, 0, 0, 0.3, 0.6, 1.0], [0.35, 0.45, 0.6, 0.7, 0.9, 1.1]
@@ -53,4 +51,4 @@ def build(manager: User) -> None:
             ::5
         ]:
             label_observations(manager, [capture], FAULTS[fault] if severity else "healthy")
-    versions.train(manager, labelling.define_capture_model(manager, bearing.component_type))
+    versions.train(manager, capture_models.define_capture_model(manager, bearing.component_type))

@@ -5,13 +5,12 @@ import numpy as np
 from healthapp.accounts.models import User
 from healthapp.cases import catalogue, logbooks, spreadsheet
 from healthapp.cases.models import FailureMode, Feature
-from healthapp.commands.demo_trials import learn
+from healthapp.commands.demo_parts.steps import learn
 from healthapp.health import alert_cases
 from healthapp.health.models import Alert, Kind
 from healthapp.learning import definitions
 from healthapp.spreadsheets import csv_chunks
 
-ORDER = 50
 CASES_OF_A_MODE = 12
 
 # mode: the parts that it strikes, its usual features, its cause and its remedy

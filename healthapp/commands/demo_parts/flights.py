@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import cycle
 
 from django.utils import timezone
@@ -16,8 +16,8 @@ from healthapp.fleet.bounds import bounds_of, confirm_bounds
 from healthapp.fleet.components import change_component
 from healthapp.recordings.uploads import start_upload
 
-ORDER = 10
 FLIGHTS = 20
+LAID_UP = "SIM-07"
 DAYS_BETWEEN_FLIGHTS = 4
 LESSONS: tuple[Lesson, ...] = ("cross_country", "manoeuvres", "cross_country", "circuits")
 
@@ -37,7 +37,7 @@ FLEET: dict[str, tuple[str, Callable[[int], list[Fault]]]] = {
     "SIM-01": ("cessna-172s", _failing_cylinder),
     "SIM-02": ("cessna-172s", _falling_oil_pressure),
     "SIM-03": ("cessna-172s", lambda left: [Fault("jumping_probe")] if left in (0, 2, 5) else []),
-    "SIM-04": ("cessna-172s", lambda left: []),
+    "SIM-04": ("cessna-172s", lambda left: [Fault("charging_dropout")] if left == 8 else []),
     "SIM-05": ("cirrus-sr22", lambda left: [Fault("valve_oscillation", 35, 5)] if left < 3 else []),
     "SIM-06": ("cirrus-sr22t", lambda left: [Fault("overheat", 475, 3)] if left == 1 else []),
 }
@@ -54,7 +54,7 @@ def simulated_logs(registration: str, flights: int = FLIGHTS) -> Iterator[tuple[
         log = simulate_log(
             template, start, seed, faults(left), aircraft=registration, lesson=lesson
         )
-        yield f"log_{start:%y%m%d_%H%M%S}_SIM.csv", log
+        yield _file_name(start), log
 
 
 def build(manager: User) -> None:
@@ -66,3 +66,16 @@ def build(manager: User) -> None:
                 confirm_bounds(manager, bounds_of(component), "Simulated manual, revision 1")
         logs = [(name, io.BytesIO(log)) for name, log in simulated_logs(registration)]
         start_upload(manager, logs, aircraft=aircraft, simulated=True)
+    _add_laid_up(manager, LAID_UP, "cessna-172s")
+
+
+def _add_laid_up(manager: User, registration: str, template: str) -> None:
+    """Its last flight is too old to say anything about it now."""
+    aircraft = add_aircraft(manager, registration, template, simulated=True)
+    start = timezone.now().replace(hour=9, second=0, microsecond=0) - timedelta(days=70)
+    log = io.BytesIO(simulate_log(template, start, 0, aircraft=registration))
+    start_upload(manager, [(_file_name(start), log)], aircraft=aircraft, simulated=True)
+
+
+def _file_name(start: datetime) -> str:
+    return f"log_{start:%y%m%d_%H%M%S}_SIM.csv"

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from diagnostics.simulation.gyro import COLUMNS, GRADES, simulate_gyro
 from healthapp.accounts.models import User
-from healthapp.commands.demo_trials import put_away
+from healthapp.commands.demo_parts.steps import put_away
 from healthapp.fleet.bounds import set_bound
 from healthapp.fleet.component_types import add_type, allocate
 from healthapp.fleet.components import add_component
@@ -18,8 +18,6 @@ from healthapp.jobs.running import run_pending
 from healthapp.learning import approvals, definitions, versions
 from healthapp.recordings.uploads import start_upload
 from healthapp.spreadsheets import csv_chunks
-
-ORDER = 30
 
 CALIBRATIONS = 40
 ON_THE_BENCH = [0.55, 0.6, 0.65, 0.7, 0.6, 0.7, 0.65, 0.55]  # how far each wore

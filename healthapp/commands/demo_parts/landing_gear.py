@@ -5,14 +5,12 @@ import io
 import numpy as np
 
 from healthapp.accounts.models import User
-from healthapp.commands.demo_trials import learn, put_away
+from healthapp.commands.demo_parts.steps import learn, put_away
 from healthapp.fleet.template_setup import set_up_types
 from healthapp.fleet.templates import find_template
 from healthapp.jobs.running import run_pending
 from healthapp.learning import definitions
 from healthapp.recordings.uploads import start_upload
-
-ORDER = 22
 
 _HEADER = "serial number,cycle,route_temperature,landing_condition,load,sink_rate (ft/min),can_fly"
 

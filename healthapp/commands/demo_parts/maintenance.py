@@ -5,24 +5,26 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from healthapp.accounts.models import User
+from healthapp.commands.demo_parts.flights import FLEET
 from healthapp.fleet.components import add_component, change_component
 from healthapp.fleet.installations import install
 from healthapp.fleet.models import Aircraft, Component, ComponentType
 from healthapp.fleet.saving import add
 from healthapp.health.gathering import open_alerts
+from healthapp.health.models import Alert
 from healthapp.maintenance.actions import record
 from healthapp.maintenance.due.store import due_list
 from healthapp.maintenance.intervals import add_interval
 from healthapp.maintenance.models import Interval
 from healthapp.maintenance.readings import add_reading
 
-ORDER = 60
 SOURCE = "Simulated manual, chapter 5"
 HOURS_A_DAY = 0.6
+REPAIRED = "SIM-04"
 
 
 def build(manager: User) -> None:
-    school = Aircraft.objects.filter(simulated=True, registration__startswith="SIM-0")
+    school = Aircraft.objects.filter(registration__in=FLEET)
     engines = list(Component.objects.filter(aircraft__in=school, position="engine1"))
     intervals = {kind: _intervals(manager, kind) for kind in {e.component_type for e in engines}}
     pumps = add(manager, ComponentType(name="Vacuum pump", code="3710"))
@@ -36,6 +38,13 @@ def build(manager: User) -> None:
         _work(manager, engine, (20, 72, 45, 95, 30, 55)[number % 6], oil, "Oil and filter changed.")
         add_reading(manager, None, engine, "", _ago(345 - 40 * number), hours=400 + 290.0 * number)
         _worn_out_pump(manager, engine, pumps, number)
+    _repair_in_vain(manager, engines)
+    _repair(manager)
+    due_list()
+
+
+def _repair_in_vain(manager: User, engines: list[Component]) -> None:
+    """The fault came back afterwards."""
     probe = open_alerts().filter(component__in=engines, kind="sensor").first()
     if probe and probe.last_seen:
         record(
@@ -48,7 +57,22 @@ def build(manager: User) -> None:
             work_order="SIM-WO-90",
             alerts=[probe],
         )
-    due_list()
+
+
+def _repair(manager: User) -> None:
+    alerts = list(open_alerts().filter(component__aircraft__registration=REPAIRED))
+    for alert in alerts[:1]:
+        record(
+            manager,
+            alert.component,
+            "repair",
+            (alert.last_seen or timezone.now()) + timedelta(days=1),
+            description="Alternator field wire found chafed. Repaired and rerouted.",
+            performed_by="Line maintenance",
+            work_order="SIM-WO-91",
+            alerts=[each for each in alerts if each.component == alert.component],
+            close_as=Alert.Outcome.FAULT_CONFIRMED,
+        )
 
 
 def _ago(days: float) -> datetime:

@@ -6,7 +6,6 @@ from healthapp.reports.issuing import request_report
 from healthapp.reports.models import Kind
 from healthapp.reports.schedules import add_schedule, send_now
 
-ORDER = 70
 RECIPIENTS = ["engineering@example.invalid"]
 
 

@@ -4,13 +4,11 @@ import io
 
 from diagnostics.simulation.turbofans import cmapss_text, simulate_turbofans
 from healthapp.accounts.models import User
-from healthapp.commands.demo_trials import learn
+from healthapp.commands.demo_parts.steps import learn
 from healthapp.fleet.models import Component
 from healthapp.jobs.running import run_pending
 from healthapp.learning import definitions, failures
 from healthapp.recordings.uploads import start_upload
-
-ORDER = 20
 
 TEST_CELL, IN_SERVICE = "Test cell", "Line engines"
 _SENSORS = ["t24", "t30", "t50", "p30", "nc", "ps30", "phi", "bpr", "w31"]

@@ -1,14 +1,36 @@
-import pkgutil
 import secrets
-from importlib import import_module
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
 from healthapp.accounts.models import Role, User
-from healthapp.commands import demo_parts
+from healthapp.commands.demo_parts import (
+    bearings,
+    cases,
+    flights,
+    gyros,
+    landing_gear,
+    maintenance,
+    placings,
+    reports,
+    turbofans,
+    uploads,
+)
 from healthapp.jobs.running import run_pending
+
+PARTS = (
+    flights,
+    uploads,
+    turbofans,
+    landing_gear,
+    gyros,
+    bearings,
+    placings,
+    cases,
+    maintenance,
+    reports,
+)
 
 
 class Command(BaseCommand):
@@ -23,8 +45,8 @@ class Command(BaseCommand):
             role: User.objects.create_user(role, password=password, role=role)
             for role in Role.values
         }
-        found = pkgutil.iter_modules(demo_parts.__path__, f"{demo_parts.__name__}.")
-        for part in sorted((import_module(each.name) for each in found), key=lambda p: p.ORDER):
+        User.objects.create_user("applicant", password=None)  # for the admin to approve
+        for part in PARTS:
             part.build(users[Role.MANAGER])
             run_pending()
         self.stdout.write(f"Log in as {', '.join(users)}, with the password {password}")
