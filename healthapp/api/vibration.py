@@ -15,7 +15,7 @@ from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.api.shared.views import Endpoint, Records, routes
 from healthapp.fleet.models import Component, ComponentType
-from healthapp.learning import labelling
+from healthapp.learning import capture_models, labelling
 from healthapp.recordings.captures import bearings, changes, queries
 from healthapp.recordings.captures.curves import curves_of
 from healthapp.recordings.labels import label_observations
@@ -171,7 +171,7 @@ class CaptureModelSerializer(Plain):
     id = serializers.IntegerField(read_only=True)
     component_type = serializers.PrimaryKeyRelatedField(queryset=ComponentType.objects.all())
     features = serializers.ChoiceField(
-        list(labelling.FEATURE_SETS), default="rich", write_only=True
+        list(capture_models.FEATURE_SETS), default="rich", write_only=True
     )
 
 
@@ -189,7 +189,7 @@ class Labelling(Endpoint):
     @extend_schema(request=CaptureModelSerializer, responses={201: CaptureModelSerializer})
     def create(self, request: Request) -> Response:
         """Sets up a tri-training model of which fault a bearing has. Train it as any other."""
-        model = labelling.define_capture_model(self.user, **self.valid(CaptureModelSerializer))
+        model = capture_models.define_capture_model(self.user, **self.valid(CaptureModelSerializer))
         return Response(CaptureModelSerializer(model).data, 201)
 
 

@@ -73,6 +73,7 @@ class CaseWeights(Kind):
     title = "Confirmed failure cases"
     method = "Case-based reasoning with learned weights"
     summary = "Learns which features tell failure modes apart, for “Identify a failure”."
+    question = "How did this part fail?"
     label_sources = (LabelSource.OWN,)
     settings_form = Settings
     weighs_doubt = True

@@ -12,9 +12,9 @@ FEWEST_FAILURES = 5
 MOST_GRADES = 50
 
 _HOW_TO_LABEL: dict[str, str] = {
-    LabelSource.MARKS: "Mark more observations with this model's grades.",
+    LabelSource.MARKS: "Label more observations with this model's grades.",
     LabelSource.COLUMN: "Upload more rows that have the label column filled in.",
-    LabelSource.FAILURES: "Record more failures, or mark a batch as having run to failure.",
+    LabelSource.FAILURES: "Record more failures, or that a batch ran to failure.",
     LabelSource.OWN: "Add more records.",
 }
 

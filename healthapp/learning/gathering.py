@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from healthapp.learning.data import Data, Floats, Input
 from healthapp.learning.inputs import describe
-from healthapp.learning.models import Definition, LabelSource, Version
+from healthapp.learning.models import LabelSource, Model, Version
 from healthapp.recordings.models import Observation
 
 MOST_ROWS = 500_000
@@ -30,9 +30,11 @@ def usable() -> QuerySet[Observation]:
     return Observation.objects.filter(counted=True, ground_run=False)
 
 
-def candidates(component_type_id: int | None, definition: Definition) -> QuerySet[Observation]:
-    found = usable().filter(component__component_type=component_type_id)
-    return found.filter(component__batch=definition.batch) if definition.batch else found
+def observations_for(learner: Model | Version) -> QuerySet[Observation]:
+    """Those that it learns from."""
+    model = learner.model if isinstance(learner, Version) else learner
+    found = usable().filter(component__component_type=model.component_type_id)
+    return found.filter(component__batch=learner.batch) if learner.batch else found
 
 
 def rows_of(observations: QuerySet[Observation]) -> Iterable[Row]:
@@ -40,8 +42,8 @@ def rows_of(observations: QuerySet[Observation]) -> Iterable[Row]:
     return map(Row._make, ordered.iterator(5000))
 
 
-def data_of(rows: Sequence[Row], inputs: list[Input]) -> Data:
-    """Unlabelled rows, without those that hold none of the inputs."""
+def unlabelled_data(rows: Sequence[Row], inputs: list[Input]) -> Data:
+    """Without the rows that hold none of the inputs."""
     kept, runs, ages = [], [], []
     run, age, previous = 0, 0, None
     for row in rows:
@@ -68,7 +70,7 @@ def data_of(rows: Sequence[Row], inputs: list[Input]) -> Data:
 
 def labelled_data(version: Version, inputs: list[Input] | None = None) -> Data:
     """Every row of the model's components, with the labels that its definition asks for."""
-    observations = candidates(version.model.component_type_id, version)
+    observations = observations_for(version)
     if observations.count() > MOST_ROWS:
         raise ValueError(
             f"This type has more than {MOST_ROWS:,} observations, which is the limit for training. "
@@ -84,7 +86,8 @@ def labelled_data(version: Version, inputs: list[Input] | None = None) -> Data:
         for each in inputs or describe(version.parameters)
     ]
     data = replace(
-        data_of(rows, inputs), simulated=observations.filter(component__simulated=True).exists()
+        unlabelled_data(rows, inputs),
+        simulated=observations.filter(component__simulated=True).exists(),
     )
     if version.label_source == LabelSource.FAILURES:
         return _labelled_by_failures(data, rows, version)

@@ -31,6 +31,7 @@ class Kind:
     title: str  # in a mechanic's words
     method: str  # as an analyst knows it
     summary: str  # when to choose it
+    question = ""  # that is offered for a new model
 
     label_sources: Sequence[str] = (LabelSource.MARKS, LabelSource.COLUMN, LabelSource.FAILURES)
     settings_form: type[forms.Form] = forms.Form  # each field's `initial` is its default

@@ -37,6 +37,6 @@ def try_inputs(version: Version, values: Mapping[str, Any]) -> Trial:
             require_number(name, value)
     if not given:
         raise ValidationError("Give at least one value.")
-    data = gathering.data_of([gathering.Row(0, 0, None, "", given)], list(inputs.values()))
+    data = gathering.unlabelled_data([gathering.Row(0, 0, None, "", given)], list(inputs.values()))
     trace = version.model.method.trace(archive.fitted(version), data)
     return Trial(answering.verdicts_on(version, data)[0], trace)

@@ -104,7 +104,7 @@ def _verdicts(
         past = gathering.usable().filter(component=component, order__lte=covered[-1].order)
         given = {row.id: row for row in rows}
         rows = [given.get(row.id, row) for row in gathering.rows_of(past)]
-    data = gathering.data_of(rows, answering.inputs_of(version))
+    data = gathering.unlabelled_data(rows, answering.inputs_of(version))
     if not len(data):
         return []
     orders = {each.pk: each.order for each in covered}

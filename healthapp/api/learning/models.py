@@ -8,7 +8,15 @@ from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.api.learning import serializers
 from healthapp.api.shared.views import Records
-from healthapp.learning import approvals, definitions, exchange, failures, marks, verdicts, versions
+from healthapp.learning import (
+    approvals,
+    definitions,
+    exchange,
+    failures,
+    labelling,
+    verdicts,
+    versions,
+)
 from healthapp.learning.kind import kinds
 from healthapp.learning.models import Model, Version
 
@@ -77,7 +85,7 @@ class Models(Records):
     def mark(self, request: Request, pk: int) -> Response:
         """Gives observations one of the model's grades. A blank grade takes the mark away."""
         model, given = self.get_object(), self.valid(serializers.ModelMarksSerializer)
-        marks.mark(self.user, model, given["observations"], given["grade"])
+        labelling.label(self.user, model, given["observations"], given["grade"])
         return Response(status=204)
 
     @requires(Right.LABEL)

@@ -53,6 +53,7 @@ class Life(Kind):
     title = "Remaining life"
     method = "Networks on health indices, with conformal intervals"
     summary = "How many flights or cycles are left, from five or more components that failed."
+    question = "How much life is left?"
     label_sources = (LabelSource.FAILURES,)
     settings_form = Settings
     takes_categories = False

@@ -15,11 +15,12 @@ from django.urls import reverse
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.fleet.models import ComponentType
-from healthapp.learning import approvals, definitions, inputs, verdicts, versions
+from healthapp.learning import approvals, definitions, gathering, inputs, verdicts, versions
+from healthapp.learning.checks import FEWEST_ROWS
 from healthapp.learning.failures import mark_run_to_failure
 from healthapp.learning.kind import kinds
 from healthapp.learning.models import LabelSource, Model, Verdict
-from healthapp.pages.learning.forms import DefinitionForm, batches_of
+from healthapp.pages.learning.definition_form import DefinitionForm, batches_of
 from healthapp.pages.learning.tables import ModelTable, RankingTable, VersionTable
 from healthapp.pages.shared.views import ConfirmPage, FormPage, ListPage, Page, paged
 from healthapp.recordings.models import Observation
@@ -140,8 +141,16 @@ class ModelCreate(DefinitionPage):
             self.user, self.model.component_type, kind=self.model.kind, **form.definition()
         )
         self.record_failures(form, model)
-        page = f"{model.kind}-write" if model.method.written_by_hand else "model-train"
-        return reverse(page, args=[model.pk])
+        return reverse(_first_step(model), args=[model.pk])
+
+
+def _first_step(model: Model) -> str:
+    if model.method.written_by_hand:
+        return f"{model.kind}-write"
+    labelled = gathering.observations_for(model).exclude(label__in=["", Observation.FAILED])
+    if model.label_source == LabelSource.MARKS and labelled[:FEWEST_ROWS].count() < FEWEST_ROWS:
+        return "model-label"
+    return "model-train"
 
 
 @requires(Right.TRAIN)

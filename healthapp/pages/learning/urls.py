@@ -1,6 +1,6 @@
 from django.urls import path
 
-from healthapp.pages.learning import marking, models, verdicts, versions
+from healthapp.pages.learning import labelling, models, verdicts, versions
 from healthapp.topics import gather_urlpatterns
 
 urlpatterns = [
@@ -9,7 +9,7 @@ urlpatterns = [
     path("models/import/", versions.ModelImport.as_view(), name="model-import"),
     path("models/<int:pk>/", models.ModelDetail.as_view(), name="model-detail"),
     path("models/<int:pk>/edit/", models.ModelEdit.as_view(), name="model-edit"),
-    path("models/<int:pk>/mark/", marking.ModelMark.as_view(), name="model-mark"),
+    path("models/<int:pk>/label/", labelling.ModelLabel.as_view(), name="model-label"),
     path("models/<int:pk>/failures/", models.ModelFailures.as_view(), name="model-failures"),
     path("models/<int:pk>/train/", versions.ModelTrain.as_view(), name="model-train"),
     path("models/<int:pk>/judge/", models.ModelJudgeEarlier.as_view(), name="model-judge"),

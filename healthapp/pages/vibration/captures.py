@@ -15,7 +15,7 @@ from diagnostics.vibration.names import MODE_WINDOW, SCORES
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.health.findings import live
-from healthapp.learning import labelling
+from healthapp.learning import capture_models, labelling
 from healthapp.pages.shared import display
 from healthapp.pages.shared.tables import NOWRAP, NUMBER, LinkColumn
 from healthapp.pages.shared.views import ListPage, Page
@@ -30,11 +30,6 @@ def diagnosis_tag(capture: Observation) -> str:
     return display.tag(DIAGNOSES[fault], {"none": "good", "unclear": "plain"}.get(fault, "bad"))
 
 
-def capture_link(capture: Observation) -> str:
-    url = reverse("capture-detail", args=[capture.recording_id])
-    return format_html('<a href="{}">{}</a>', url, display.when(capture.time))
-
-
 class CaptureTable(tables.Table):
     order = tables.Column("Capture", attrs=NOWRAP)
     component = LinkColumn("Bearing", order_by="component__name")
@@ -46,7 +41,8 @@ class CaptureTable(tables.Table):
     label = tables.Column()
 
     def render_order(self, record: Observation) -> str:
-        return capture_link(record)
+        url = reverse("capture-detail", args=[record.recording_id])
+        return format_html('<a href="{}">{}</a>', url, display.when(record.time))
 
     def render_diagnosis(self, record: Observation) -> str:
         return diagnosis_tag(record)
@@ -78,7 +74,7 @@ class CaptureList(ListPage):
     buttons = [
         ("Upload captures", "upload-create"),
         ("Bearings", "bearing-list"),
-        ("Label captures", "labelling"),
+        ("Label captures", "captures-label"),
     ]
     empty = (
         "No captures yet. Add a bearing with its geometry, then upload a few seconds of its "
@@ -133,7 +129,7 @@ class CaptureDetail(CapturePage):
             findings=live().filter(observation=capture),
             earlier=siblings.filter(order__lt=capture.order).first(),
             later=siblings.filter(order__gt=capture.order).last(),
-            grades=model.grades if model else labelling.CAPTURE_GRADES,
+            grades=model.grades if model else capture_models.CAPTURE_GRADES,
             mode_window=MODE_WINDOW,
             **_figures(capture),
             **context,

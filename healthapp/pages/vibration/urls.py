@@ -10,7 +10,6 @@ urlpatterns = [
     path("vibration/bearings/", bearings.BearingList.as_view(), name="bearing-list"),
     path("vibration/bearings/add/", bearings.BearingCreate.as_view(), name="bearing-create"),
     path("vibration/bearings/<int:pk>/", bearings.BearingEdit.as_view(), name="bearing-edit"),
-    path("vibration/label/", labelling.Labelling.as_view(), name="labelling"),
-    path("vibration/label/<int:pk>/", labelling.give_label, name="labelling-give"),
-    path("vibration/model/", labelling.ModelCreate.as_view(), name="capture-model-create"),
+    path("vibration/label/", labelling.label_captures, name="captures-label"),
+    path("vibration/<int:pk>/label/", labelling.label_capture, name="capture-label"),
 ]

@@ -148,17 +148,17 @@ def test_a_spreadsheet_that_cannot_be_used_leaves_the_grid_alone(write, old, new
     assert typed(write.shown)["cell-0-0"] == "0.25"
 
 
-def test_marking_saves_only_this_persons_changes(rig, analyst):
+def test_labelling_saves_only_this_persons_changes(rig, analyst):
     pump = rig.component([{"heat": 150.0}] * 51 + [{"heat": 150.0, "label": "failed"}])
     first, second, *_ = ids = list(pump.observations.values_list("pk", flat=True))
-    url = f"/models/{rig.model().pk}/mark/"
+    url = f"/models/{rig.model().pk}/label/"
     assert "Cycle 50" in text(analyst.pages.get(url))
     Observation.objects.filter(pk=second).update(label="worn")  # by a colleague, meanwhile
     sent = {key: "" for pk in ids[:50] for key in (str(pk), f"initial-{pk}")}
     response = analyst.pages.post(url, sent | {str(first): "worn", "rest": "good"}, follow=True)
     labels = list(pump.observations.values_list("label", flat=True))
     assert labels == ["worn", "worn", *["good"] * 48, "", "failed"]
-    assert [row[0].cycle for row in response.context["rows"]] == [51, 52]
+    assert [row["observation"].cycle for row in response.context["rows"]] == [51, 52]
 
 
 def test_training_trying_exporting_and_going_back(

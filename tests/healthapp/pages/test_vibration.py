@@ -31,15 +31,14 @@ def test_from_a_new_bearing_to_a_labelled_capture(manager, send, run_jobs):
     assert "a.npy" in manager.pages.get("/vibration/?diagnosis=outer_race&q=npy").text
     assert "a.npy" not in manager.pages.get("/vibration/?diagnosis=none").text
 
-    form = {"component_type": capture.component.component_type_id, "features": "entropies"}
-    queue = manager.pages.post("/vibration/model/", form, follow=True)
-    assert len(queue.context["model"].parameters) == 8
+    offered = manager.pages.get("/vibration/label/", follow=True)
+    form = {each.name: each.value() or "" for each in offered.context["form"]} | {"labels": "marks"}
+    queue = manager.pages.post(offered.redirect_chain[-1][0], form, follow=True)
     assert [row["observation"] for row in queue.context["rows"]] == [capture]
-    given = {"label": "outer race", "model": queue.context["model"].pk}
-    assert (
-        "Nothing is left"
-        in manager.pages.post(f"/vibration/label/{capture.pk}/", given, follow=True).text
-    )
+    url = manager.pages.get("/vibration/label/").url
+    assert "nothing to label" in manager.pages.post(url, {capture.pk: "cage"}, follow=True).text
+    assert captures().get().label == "cage"
+    manager.pages.post(f"/vibration/{capture.recording_id}/label/", {"label": "outer race"})
     assert captures().get().label == "outer race"
 
 

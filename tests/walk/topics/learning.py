@@ -20,7 +20,7 @@ def visits(world):
 
     return {
         **each("analyst", None, "model-list", "model-create", "model-import"),
-        **each("analyst", model, "model-detail", "model-edit", "model-train", "model-mark"),
+        **each("analyst", model, "model-detail", "model-edit", "model-train", "model-label"),
         **each("analyst", model, "model-failures", "belief_rules-write"),
         **each("manager", model, "model-judge", "model-withdraw", "model-retire"),
         **each("analyst", version, "version-detail", "version-cancel", "version-export"),

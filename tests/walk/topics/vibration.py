@@ -1,7 +1,7 @@
 import io
 
 from healthapp.jobs.running import run_pending
-from healthapp.learning.labelling import define_capture_model
+from healthapp.learning.capture_models import define_capture_model
 from healthapp.recordings.captures.bearings import add_bearing
 from healthapp.recordings.uploads import start_upload
 from tests.fixtures.bearings import GEOMETRY, capture_file
@@ -26,9 +26,8 @@ def visits(world):
         "bearing-list": Visit("analyst"),
         "bearing-create": Visit("manager"),
         "bearing-edit": Visit("manager", pk=bearing.pk),
-        "labelling": Visit("analyst"),
-        "labelling-give": Visit("analyst", pk=capture.pk),
-        "capture-model-create": Visit("analyst"),
+        "captures-label": Visit("analyst"),
+        "capture-label": of_capture,
         "api:captures-list": Visit("analyst"),
         "api:captures-detail": of_capture,
         "api:captures-label": of_capture,
