@@ -1,6 +1,5 @@
 """Runs every benchmark, or those named, each in a process of its own, and prints their tables."""
 
-import pkgutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,9 +10,10 @@ FOLDER = Path(__file__).parent
 
 
 def topics() -> list[str]:
-    """The modules that have a `run`. They are not imported, so that none slows another."""
-    names = (module.name for module in pkgutil.iter_modules([str(FOLDER)]) if not module.ispkg)
-    return [name for name in names if "\ndef run(" in (FOLDER / f"{name}.py").read_text()]
+    """The modules and packages that have a `run`. None is imported, so that none slows another."""
+    sources = {path.stem: path for path in FOLDER.glob("[a-z]*.py")}
+    sources |= {path.parent.name: path for path in FOLDER.glob("*/__main__.py")}
+    return sorted(name for name, path in sources.items() if "\ndef run(" in path.read_text())
 
 
 def main() -> int:
