@@ -1,7 +1,7 @@
 """The whole import through the API of a running `up`, against pandas merely parsing the files.
 
 The flights are the real Garmin ones, each sent again and again under new dates.
-`--full` adds a 500 MB log, for the worker's peak memory.
+`--full` adds a 500 MB log, for a worker's peak memory.
 """
 
 import re
@@ -18,7 +18,7 @@ from typing import Any
 
 import pandas as pd
 
-from benchmarks.harness import Result, print_table
+from benchmarks.harness import Result, best_time, print_table
 from benchmarks.reading import logs
 from tests.fixtures.processes import Server, descendants
 
@@ -81,11 +81,7 @@ def run(full: bool = False) -> list[Result]:
         folder = Path(name)
         flights = write_flights(folder, FLIGHTS)
         paths = [path for each in flights.values() for path in each]
-        parse_with_pandas(paths[0])
-        started = time.perf_counter()
-        for path in paths:
-            parse_with_pandas(path)
-        theirs = time.perf_counter() - started
+        theirs = best_time(lambda: list(map(parse_with_pandas, paths)), 2)
 
         server = Server(folder).start()
         try:
@@ -101,7 +97,7 @@ def run(full: bool = False) -> list[Result]:
                     "within 4×",
                     ours <= 4 * theirs,
                 ),
-                Result("The worker's peak memory", f"{peak:.0f} MB", "", "500 MB", peak < 500),
+                Result("A worker's peak memory", f"{peak:.0f} MB", "", "500 MB", peak < 500),
             ]
             return results + ([_long_log(server, api, folder)] if full else [])
         finally:

@@ -14,6 +14,7 @@ from healthapp.jobs.threads import repeat
 from healthapp.processes import end_child, start_child
 
 FEED_SECONDS = 0.05
+FEED_JOBS = 8  # Ahead of need, so that a slot that comes free never waits for a poll.
 
 
 def deliver(job_id: int, worker: str) -> None:
@@ -58,9 +59,10 @@ def resend_lost() -> None:
 
 
 class Feeder:
-    """Feeds the embedded worker's in-memory broker from the job table."""
+    """Feeds an embedded worker's in-memory broker from the job table."""
 
     def __init__(self) -> None:
+        self.share = 0  # This worker's number among those of `up`.
         self._sent: set[int] = set()
         self._wake = threading.Event()
 
@@ -68,13 +70,15 @@ class Feeder:
         self._wake = repeat(self.feed, FEED_SECONDS)
 
     def feed(self) -> None:
-        # Sending a little ahead means that a slot that comes free never waits for a poll.
         sent = set(self._sent)
-        room = 2 * settings.WORKER_SLOTS - len(sent)
-        if len(sent) <= settings.WORKER_SLOTS and Job.objects.filter(state="queued").exists():
-            for job_id in ready().exclude(pk__in=sent).values_list("pk", flat=True)[:room]:
-                self._sent.add(job_id)
-                broker.send(job_id)
+        if len(sent) > settings.WORKER_SLOTS or not Job.objects.filter(state="queued").exists():
+            return
+        workers = settings.WORKER_PROCESSES
+        oldest = ready().exclude(pk__in=sent).values_list("pk", flat=True)[: FEED_JOBS * workers]
+        # Workers that all began with the same job would lose most of their claims.
+        for job_id in sorted(oldest, key=lambda pk: pk % workers != self.share)[:FEED_JOBS]:
+            self._sent.add(job_id)
+            broker.send(job_id)
 
     def handled(self, job_id: int) -> None:
         self._sent.discard(job_id)

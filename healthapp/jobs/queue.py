@@ -86,7 +86,7 @@ def is_transient(error: BaseException) -> bool:
 
 
 def announce(job_id: int) -> None:
-    """Tells the broker of a job after the commit. The embedded worker reads the table itself."""
+    """Tells the broker of a job after the commit. Embedded workers read the table themselves."""
     if settings.BROKER_URL:
         from healthapp.jobs.broker import send
 

@@ -1,4 +1,4 @@
-"""Keeps one worker running for `up`."""
+"""Keeps the workers of `up` running."""
 
 import hashlib
 import logging
@@ -26,55 +26,73 @@ def worker_pool() -> str:
     return "prefork" if settings.BROKER_URL and connection.vendor != "sqlite" else "threads"
 
 
-class Supervisor:
-    """A data folder has one `up`, so jobs under this worker's name that no child of ours is
-    running are known to be orphans, and need not wait for their leases to run out."""
+def worker_count() -> int:
+    """Threads take turns on one core for most of an import, so they are spread over processes."""
+    return settings.WORKER_PROCESSES if worker_pool() == "threads" else 1
 
+
+class Supervisor:
     def __init__(self) -> None:
         folder = hashlib.sha256(bytes(settings.DATA_DIR)).hexdigest()[:8]
-        self.name = f"up-{folder}@{socket.gethostname()}"
+        self._suffix = f"-{folder}@{socket.gethostname()}"
         self._release_jobs()
-        self._start_worker()
+        self._workers = [
+            _Worker(f"up{number + 1}{self._suffix}", number) for number in range(worker_count())
+        ]
 
     def check(self) -> None:
-        if self._child.poll() is not None:
-            logger.error("The worker ended with status %s; restarting it", self._child.returncode)
-        elif worker_pool() == "threads" and self._overrunning().exists():
-            logger.error("A job ran past its time limit; restarting the worker")
-        else:
-            return
-        end_child(self._child)
-        attempt(self._lose_jobs)
-        self._start_worker()
+        for worker in self._workers:
+            worker.check()
 
     def stop(self) -> None:
-        self._child.terminate()
+        for worker in self._workers:
+            worker.child.terminate()
         attempt(self._wait_for_jobs)
-        end_child(self._child)
+        for worker in self._workers:
+            end_child(worker.child)
         attempt(self._release_jobs)
         connection.close()
 
-    def _start_worker(self) -> None:
-        self._child = start_child("supervised_worker", self.name)
-
     def _running(self) -> QuerySet[Job]:
-        return Job.objects.filter(state=Job.State.RUNNING, worker=self.name)
-
-    def _overrunning(self) -> QuerySet[Job]:
-        limit = timedelta(seconds=settings.JOB_TIME_LIMIT_SECONDS)
-        return self._running().filter(started_at__lt=timezone.now() - limit)
+        return Job.objects.filter(state=Job.State.RUNNING, worker__endswith=self._suffix)
 
     def _wait_for_jobs(self) -> None:
         deadline = time.monotonic() + GRACE_SECONDS
         while self._running().exists() and time.monotonic() < deadline:
             time.sleep(0.05)
 
+    def _release_jobs(self) -> None:
+        """A data folder has one `up`, so these are orphans, and need not wait for their leases."""
+        for job in self._running():
+            release(job)
+        Worker.objects.filter(name__endswith=self._suffix).delete()
+
+
+class _Worker:
+    def __init__(self, name: str, number: int) -> None:
+        self._name = name
+        self._command = ["supervised_worker", name, str(number)]
+        self.child = start_child(*self._command)
+
+    def check(self) -> None:
+        if self.child.poll() is not None:
+            logger.error("A worker ended with status %s; restarting it", self.child.returncode)
+        elif worker_pool() == "threads" and self._overrunning().exists():
+            logger.error("A job ran past its time limit; restarting its worker")
+        else:
+            return
+        end_child(self.child)
+        attempt(self._lose_jobs)
+        self.child = start_child(*self._command)
+
+    def _running(self) -> QuerySet[Job]:
+        return Job.objects.filter(state=Job.State.RUNNING, worker=self._name)
+
+    def _overrunning(self) -> QuerySet[Job]:
+        limit = timedelta(seconds=settings.JOB_TIME_LIMIT_SECONDS)
+        return self._running().filter(started_at__lt=timezone.now() - limit)
+
     def _lose_jobs(self) -> None:
         overrunning = set(self._overrunning())
         for job in self._running():
             lose(job, "it ran past the time limit" if job in overrunning else "its worker stopped")
-
-    def _release_jobs(self) -> None:
-        for job in self._running():
-            release(job)
-        Worker.objects.filter(name=self.name).delete()

@@ -73,15 +73,25 @@ def test_a_restart_resumes_at_once_what_a_kill_cut_short(mischievous, request, b
     await_jobs(server, ("succeeded", 0), ("succeeded", 0))
 
 
-def test_a_job_that_kills_its_worker_fails_alone(mischievous):
-    server = mischievous(WORKER_SLOTS=2)
-    enqueue(server, "'wait', until='go'", "'kill_worker'")
-    await_jobs(server, ("running", 1), ("failed", 2))
+@pytest.mark.parametrize(("processes", "lost_beside"), [(1, 1), (2, 0)])
+def test_a_job_that_kills_its_worker_fails_alone(mischievous, processes, lost_beside):
+    server = mischievous(WORKER_SLOTS=2, WORKER_PROCESSES=processes)
+    enqueue(server, "'wait', until='go'")
+    await_jobs(server, ("running", 0))
+    enqueue(server, "'kill_worker'")
+    await_jobs(server, ("running", lost_beside), ("failed", 2))
     (server.data_dir / "go").touch()
-    await_jobs(server, ("succeeded", 1), ("failed", 2))
+    await_jobs(server, ("succeeded", lost_beside), ("failed", 2))
     assert query(server, "SELECT attempt, message FROM jobs_job WHERE state = 'failed'") == [
         (3, "Gave up after 3 tries: its worker stopped.")
     ]
+
+
+def test_a_busy_worker_leaves_its_share_of_the_jobs_to_the_others(mischievous):
+    server = mischievous(WORKER_SLOTS=2, WORKER_PROCESSES=2)
+    enqueue(server, "'wait', until='go'", *["'nothing'"] * 40)
+    await_jobs(server, ("running", 0), *[("succeeded", 0)] * 40)
+    assert query(server, "SELECT slots FROM jobs_worker WHERE slots > 0") == [(1,), (1,)]
 
 
 def test_on_redis_too_and_jobs_sent_while_it_is_down_still_run(mischievous, redis_server):

@@ -6,23 +6,34 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
-from healthapp.celery import app
-from healthapp.jobs.supervisor import worker_pool
+from healthapp.celery import app, feeder
+from healthapp.jobs.supervisor import worker_count, worker_pool
 from healthapp.jobs.threads import repeat
 from healthapp.jobs.ticks import tick
 from healthapp.processes import exit_with_parent
 
 
 class Command(BaseCommand):
-    help = "The Celery worker that `up` starts, with the tick built in."
+    help = "One of the Celery workers that `up` starts."
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name")
+        parser.add_argument("number", type=int, help="from 0; the first is the scheduler too")
 
-    def handle(self, *args: Any, name: str, **options: Any) -> None:
+    def handle(self, *args: Any, name: str, number: int, **options: Any) -> None:
         exit_with_parent()
         # Its advice for root names an option that `up` does not have.
         warnings.simplefilter("ignore", SecurityWarning)
-        signals.worker_ready.connect(lambda **_: repeat(tick, settings.TICK_SECONDS), weak=False)
-        app.Worker(hostname=name, pool=worker_pool(), quiet=True, redirect_stdouts=False).start()
+        if number == 0:
+            signals.worker_ready.connect(
+                lambda **_: repeat(tick, settings.TICK_SECONDS), weak=False
+            )
+        feeder.share = number
+        app.Worker(
+            hostname=name,
+            pool=worker_pool(),
+            concurrency=len(range(number, settings.WORKER_SLOTS, worker_count())),
+            quiet=True,
+            redirect_stdouts=False,
+        ).start()

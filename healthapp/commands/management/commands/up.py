@@ -26,7 +26,7 @@ WEB_THREADS = 8
 
 
 class Command(BaseCommand):
-    help = "Sets up the database, then runs the site, a worker and the schedules until stopped."
+    help = "Sets up the database, then runs the site, workers and schedules until stopped."
     requires_system_checks = []
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
