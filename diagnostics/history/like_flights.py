@@ -195,8 +195,11 @@ def _familiar(new: Stretches, seen: Array, distances: dict[str, Array], series: 
 
     Behind a carburettor, a touch of throttle that no gauge shows moves one EGT by over 100 °F.
     """
-    near = np.where((distances["mixture"] <= ROUGHLY)[..., None], seen, np.nan)
-    lowest, highest = np.fmin.reduce(near, axis=(1, 2)), np.fmax.reduce(near, axis=(1, 2))
+    # The earlier stretches go on the last axis, where NumPy reduces several times as fast.
+    by_series = np.ascontiguousarray(seen.reshape(-1, len(series)).T)
+    far = np.where(distances["mixture"] <= ROUGHLY, 0, np.nan)
+    near = by_series + far.reshape(len(far), 1, -1)
+    lowest, highest = np.fmin.reduce(near, axis=2), np.fmax.reduce(near, axis=2)
     return np.abs(new.apart - new.apart.clip(lowest, highest)) < FAMILIAR * series.setting("floor")
 
 

@@ -144,6 +144,7 @@ class Component(Judged):
     monitored = models.BooleanField(default=True, db_default=True, editable=False)
     healthy_until = models.DateTimeField(null=True, editable=False, db_index=True)
     assess_from = models.FloatField(null=True, editable=False)  # an observation's `order`
+    changed_from = models.FloatField(null=True, editable=False)  # since the last replay began
     revision = models.PositiveIntegerField(default=0, editable=False)  # counts changes to its past
 
     class Meta:

@@ -19,8 +19,8 @@ FIRST = THE_BEGINNING.timestamp()
 LAST = 1e15
 
 
-def _earliest(moment: datetime | float) -> Least:
-    return Least(Coalesce("assess_from", Value(moment)), Value(moment))
+def _earliest(field: str, moment: datetime | float) -> Least:
+    return Least(Coalesce(field, Value(moment)), Value(moment))
 
 
 def lock_aircraft(aircraft_id: int | None) -> None:
@@ -45,14 +45,16 @@ def assess_new_recordings(aircraft_id: int) -> None:
 def reassess_aircraft(aircraft_ids: Iterable[int], since: datetime | None = None) -> None:
     for aircraft_id in sorted(set(aircraft_ids)):
         Aircraft.objects.filter(pk=aircraft_id).update(
-            assess_from=_earliest(since or THE_BEGINNING)
+            assess_from=_earliest("assess_from", since or THE_BEGINNING)
         )
         assess_new_recordings(aircraft_id)
 
 
 def mark_component(component_id: int, since: float) -> None:
     Component.objects.filter(pk=component_id).update(
-        assess_from=_earliest(since), revision=F("revision") + 1
+        assess_from=_earliest("assess_from", since),
+        changed_from=_earliest("changed_from", since),
+        revision=F("revision") + 1,
     )
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from django.db.models import F
+
 from diagnostics.findings import Finding
 from diagnostics.flight.rows import assess_row
 from diagnostics.history.assessment import assess_history
@@ -35,7 +37,10 @@ class _Verdict:
 
 
 def replay(run: Run, component_id: int) -> None:
-    component = Component.objects.select_related("component_type").get(pk=component_id)
+    row = Component.objects.filter(pk=component_id)
+    with run.commit():
+        row.update(changed_from=None)
+    component = row.select_related("component_type").get()
     since = component.assess_from
     if since is None:
         return
@@ -51,10 +56,8 @@ def replay(run: Run, component_id: int) -> None:
         findings.supersede_orphans(component, since)
         gather_alerts(component, since)
         refresh_component(component)
-        # If its past changed again meanwhile, the mark stays for the job that is queued.
-        Component.objects.filter(pk=component.pk, revision=component.revision).update(
-            assess_from=None
-        )
+        # What changed meanwhile, and only that, is left for the job that is queued.
+        row.update(assess_from=F("changed_from"))
 
 
 def _batches(component: Component, since: float) -> Iterator[tuple[list[Observation], float]]:

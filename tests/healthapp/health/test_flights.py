@@ -5,11 +5,13 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
+from diagnostics.history.assessment import assess_history
 from diagnostics.simulation.faults import Fault
 from healthapp.fleet import bounds, components, installations
 from healthapp.fleet.aircraft import add_aircraft
 from healthapp.fleet.component_types import add_type, allocate
 from healthapp.fleet.parameters import find_parameter
+from healthapp.fleet.reassessment import replay_component
 from healthapp.health.again import assess_again
 from healthapp.health.findings import live
 from healthapp.health.gathering import open_alerts
@@ -195,6 +197,26 @@ def test_a_log_that_cannot_be_assessed_fails_alone(engine, fly, monkeypatch):
     assert (file.outcome, fresh(engine).status) == ("failed", "unknown")
     fly(1)
     assert fresh(engine).status == "healthy"
+
+
+def test_a_change_during_a_replay_is_all_that_the_next_one_goes_over(
+    engine, fly, run_jobs, monkeypatch
+):
+    for day in range(3):
+        fly(day)
+    latest, compared = engine.observations.last(), []
+
+    def compare(earlier, new, *others):
+        if not compared:
+            replay_component(engine.pk, latest.order)
+        compared.append(len(new))
+        return assess_history(earlier, new, *others)
+
+    monkeypatch.setattr("healthapp.health.replay.assess_history", compare)
+    replay_component(engine.pk)
+    run_jobs()
+    assert compared == [3, 1]
+    assert fresh(engine).assess_from is None
 
 
 def test_a_lasting_step_is_one_alert_that_says_since_when(aircraft, engine, fly):
