@@ -16,9 +16,10 @@ from healthapp.health.checks import stored_check
 from healthapp.health.status import refresh_aircraft
 from healthapp.jobs.running import Run
 from healthapp.recordings.copies import copies_of
-from healthapp.recordings.models import LOG_KINDS, File, Observation, Recording
+from healthapp.recordings.models import LOG_KINDS, Observation, Recording
 from healthapp.recordings.moved_rows import follow_installations
 from healthapp.recordings.sample_files import load_samples
+from healthapp.recordings.unassessed import fail_waiting
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ def assess_aircraft(run: Run, aircraft_id: int) -> None:
         if done:
             run.progress(done / len(ids), f"Assessed {done:,} of {len(ids):,} recordings.")
         batch = waiting.filter(pk__in=ids[done : done + BATCH]).defer("parameters", "quality")
-        seen = {recording: judge.assess(recording) for recording in batch}
+        seen = {each: found for each in batch if (found := judge.assess(each)) is not None}
         with run.commit():
             lock_aircraft(aircraft_id)
             _save(seen)
@@ -77,7 +78,8 @@ class _Judge:
         self.placement = Placement(aircraft_id)
         self.terms: dict[int, Terms] = {}
 
-    def assess(self, recording: Recording) -> Seen:
+    def assess(self, recording: Recording) -> Seen | None:
+        """None if that fails. The log then stays waiting, and the next job tries it again."""
         if not recording.counted or recording.kind not in LOG_KINDS:
             return []
         samples = load_samples(recording.samples)
@@ -88,8 +90,10 @@ class _Judge:
                 assessed = assess_flight(samples, judged)
             except Exception:  # one strange log must not stop the aircraft's other flights
                 logger.exception("Could not assess recording %s", recording.pk)
-                _fail(recording.file)
-                return []
+                fail_waiting(
+                    Recording.objects.filter(pk=recording.pk), "The server's log has more."
+                )
+                return None
             seen += [(position, placed[position], assessed[position]) for position in assessed]
         return seen
 
@@ -97,12 +101,6 @@ class _Judge:
         if component.pk not in self.terms:
             self.terms[component.pk] = terms_of(component)
         return self.terms[component.pk]
-
-
-def _fail(file: File) -> None:
-    file.outcome = File.Outcome.FAILED
-    file.message = f"{file}: It was read, but could not be assessed. The server's log has more."
-    file.save(update_fields=["outcome", "message"])
 
 
 def _one_to_a_position(placed: Sequence[tuple[str, Component]]) -> Iterator[dict[str, Component]]:

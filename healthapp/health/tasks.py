@@ -17,7 +17,8 @@ from healthapp.jobs.running import Run
 from healthapp.recordings.models import Recording
 from healthapp.recordings.unassessed import fail_waiting, observations_to_judge, restore_assessed
 
-UNASSESSED = "Its latest data could not be assessed. An admin can retry the job."
+RETRY = "An admin can retry the job."
+UNASSESSED = f"Its latest data could not be assessed. {RETRY}"
 
 
 def _make_unknown(components: QuerySet[Component]) -> None:
@@ -28,7 +29,7 @@ def _make_unknown(components: QuerySet[Component]) -> None:
 
 
 def _aircraft_failed(message: str, aircraft_id: int) -> None:
-    fail_waiting(Recording.objects.filter(aircraft=aircraft_id), message)
+    fail_waiting(Recording.objects.filter(aircraft=aircraft_id), f"{message} {RETRY}")
     lock_aircraft(aircraft_id)
     _make_unknown(Component.objects.filter(aircraft=aircraft_id))
     refresh_aircraft(aircraft_id)
@@ -37,7 +38,7 @@ def _aircraft_failed(message: str, aircraft_id: int) -> None:
 def _component_failed(message: str, component_id: int) -> None:
     component = Component.objects.get(pk=component_id)
     waiting = observations_to_judge().filter(component=component)
-    fail_waiting(Recording.objects.filter(pk__in=waiting.values("recording")), message)
+    fail_waiting(Recording.objects.filter(pk__in=waiting.values("recording")), f"{message} {RETRY}")
     lock_component(component)
     _make_unknown(Component.objects.filter(pk=component_id))
     if component.aircraft_id:

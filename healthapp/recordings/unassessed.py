@@ -26,7 +26,7 @@ def fail_waiting(recordings: QuerySet[Recording], cause: str) -> None:
     files = File.objects.filter(_waits(), pk__in=recordings.values("file"))
     for outcome, sentence in _SENTENCES.items():
         for file in files.filter(outcome=outcome):
-            said = f"{file.message or f'{file.name}:'} {sentence} {cause} An admin can retry it."
+            said = f"{file.message or f'{file.name}:'} {sentence} {cause}"
             _change(file, File.Outcome.FAILED, said)
 
 

@@ -190,13 +190,16 @@ def test_thinning_keeps_every_peak():
     assert np.isnan(kept).any()
 
 
-def test_a_log_that_cannot_be_assessed_fails_alone(engine, fly, monkeypatch):
+def test_a_log_that_cannot_be_assessed_fails_alone_and_is_tried_again(engine, fly, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("healthapp.health.flights.assess_flight", lambda *_: 1 / 0)
         file = fly(0).files.get()
     assert (file.outcome, fresh(engine).status) == ("failed", "unknown")
+    assert not file.recordings.get().assessed
     fly(1)
     assert fresh(engine).status == "healthy"
+    assert (fresh(file).outcome, file.message) == ("imported", "")
+    assert engine.observations.count() == 2
 
 
 def test_a_change_during_a_replay_is_all_that_the_next_one_goes_over(
