@@ -17,7 +17,7 @@ from healthapp.maintenance.due.store import note_change
 from healthapp.maintenance.meters import DAY, QUANTITIES, Mark, Quantity, follows
 from healthapp.maintenance.models import METERS, OWN_METER, Reading
 from healthapp.maintenance.rights import require_right
-from healthapp.maintenance.usage import Meters
+from healthapp.maintenance.usage import marks_around
 
 CLOCK_SLACK = timedelta(minutes=5)
 
@@ -48,8 +48,7 @@ def add_reading(
     **fields: Any,
 ) -> Reading:
     """Of one of an aircraft's meters, or of a component's own total since new."""
-    owner = aircraft or component
-    if owner is None or (aircraft and component):
+    if (aircraft is None) == (component is None):
         raise ValidationError("Choose either an aircraft or a component.")
     meter = meter or ("airframe" if aircraft else OWN_METER)
     if (meter == OWN_METER) != (component is not None):
@@ -69,10 +68,9 @@ def add_reading(
     saving.validate(reading)
     if aircraft and meter not in meter_choices(Aircraft.objects.filter(pk=aircraft.pk)):
         raise ValidationError({"meter": f"{aircraft} has no {METERS[meter].lower()}."})
-    meters = Meters([owner.pk]) if aircraft else Meters(component_ids=[owner.pk])
     for quantity in QUANTITIES:
         if (value := getattr(reading, quantity)) is not None and not reading.new_meter:
-            marks = meters.get(owner.pk, meter, quantity).marks
+            marks = marks_around(reading, quantity)
             _check_fits(Mark(reading.time.timestamp(), value), marks, quantity)
     saving.add(user, reading, meter=meter, hours=reading.hours, cycles=reading.cycles)
     note_change(_governed_by(reading))

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Max, Min, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -14,17 +15,56 @@ from healthapp.maintenance.meters import Mark, Meter, Quantity
 from healthapp.maintenance.models import OWN_METER, Reading
 from healthapp.recordings.models import LOG_KINDS, Observation, Recording
 
+_EARLIEST, _LATEST = (each.replace(tzinfo=UTC) for each in (datetime.min, datetime.max))
+
+
+def marks_around(reading: Reading, quantity: Quantity) -> list[Mark]:
+    """Enough of its meter's marks to hold its two neighbours, however long the history.
+
+    A typed reading always counts, so nothing beyond the nearest on each side can matter.
+    """
+    aircraft, part = reading.aircraft_id, reading.component_id
+    same_meter = Reading.objects.filter(aircraft=aircraft, component=part, meter=reading.meter)
+    typed = same_meter.filter(voided_at=None).exclude(**{quantity: None})
+    before, after = Q(time__lte=reading.time), Q(time__gt=reading.time)
+    ends = typed.aggregate(start=Max("time", filter=before), end=Min("time", filter=after))
+    start, end = ends["start"] or _EARLIEST, ends["end"] or _LATEST
+
+    def until(last: datetime) -> list[Mark]:
+        owners = ([aircraft], []) if aircraft else ([], [part or 0])
+        return (
+            Meters(*owners, (start, last)).get(aircraft or part or 0, reading.meter, quantity).marks
+        )
+
+    headers = _logs_of([aircraft or 0]).filter(meters__has_key=f"{reading.meter}.{quantity}")
+    later = headers.filter(moment__gt=reading.time, moment__lt=end).order_by("moment")
+    if next_header := later.values_list("moment", flat=True).first():
+        marks = until(next_header)
+        # A header's figure may be stuck, and then the neighbour lies further on.
+        return marks if marks and marks[-1].time > reading.time.timestamp() else until(end)
+    return until(ends["end"] or reading.time)
+
+
+def _logs_of(aircraft_ids: Collection[int]) -> QuerySet[Any]:
+    logs = Recording.objects.filter(aircraft__in=aircraft_ids, kind__in=LOG_KINDS, counted=True)
+    return logs.annotate(moment=Coalesce("start", "time"))
+
 
 class Meters:
     """Each kind of data is loaded once for all of them, when first needed.
 
-    A meter's owner is an aircraft's id, or a component's for its own meter.
+    A meter's owner is an aircraft's id, or a component's for its own meter. `period` leaves out
+    the readings and logs outside it.
     """
 
     def __init__(
-        self, aircraft_ids: Collection[int] = (), component_ids: Collection[int] = ()
+        self,
+        aircraft_ids: Collection[int] = (),
+        component_ids: Collection[int] = (),
+        period: tuple[datetime, datetime] | None = None,
     ) -> None:
         self._aircraft_ids, self._component_ids = aircraft_ids, component_ids
+        self._period = period
         self._made: dict[tuple[int, str, Quantity], Meter] = {}
         self._now = timezone.now().timestamp()
 
@@ -63,19 +103,20 @@ class Meters:
         """A clock that is set in the future must not hide the use."""
         return float(min(row.moment.timestamp(), self._now - 1))
 
+    def _during(self, field: str) -> Q:
+        return Q(**{f"{field}__range": self._period}) if self._period else Q()
+
     @cached_property
     def _readings(self) -> dict[tuple[int | None, str], list[Reading]]:
         owned = Q(aircraft__in=self._aircraft_ids) | Q(component__in=self._component_ids)
         found = defaultdict(list)
-        for each in Reading.objects.filter(owned, voided_at=None).reverse():
+        for each in Reading.objects.filter(owned, self._during("time"), voided_at=None).reverse():
             found[each.aircraft_id or each.component_id, each.meter].append(each)
         return found
 
     @cached_property
     def _recordings(self) -> dict[int, list[Any]]:
-        logs = Recording.objects.filter(
-            aircraft__in=self._aircraft_ids, kind__in=LOG_KINDS, counted=True
-        ).annotate(moment=Coalesce("start", "time"))
+        logs = _logs_of(self._aircraft_ids).filter(self._during("moment"))
         fields = ("id", "aircraft", "moment", "start", "running_hours", "landings", "meters")
         found = defaultdict(list)
         for log in logs.order_by().values_list(*fields, named=True):
