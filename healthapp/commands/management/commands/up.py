@@ -14,8 +14,6 @@ import waitress
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.core.wsgi import get_wsgi_application
-from django.urls import get_resolver
 
 from healthapp.commands.greeting import first_admin_notice
 from healthapp.commands.schema import upgrade
@@ -75,9 +73,10 @@ class Command(BaseCommand):
     def _serve(self, listener: socket.socket, notice: str) -> None:
         supervisor = Supervisor()
         try:
-            get_resolver().reverse_dict  # noqa: B018  Loads the pages before the first visitor.
+            from healthapp.wsgi import application  # meanwhile the worker starts
+
             server = waitress.create_server(
-                get_wsgi_application(),
+                application,
                 sockets=[listener],
                 threads=WEB_THREADS,
                 ident="AeroVitals",
