@@ -181,7 +181,8 @@ def check_fahrenheit(
     if at_power and low < highest("egt") < high and not highest("cht") > 280:
         raise Question(
             "temperature_unit",
-            f"The file gives no units, and its EGTs reach only {highest('egt'):.0f}. "
+            # With no figure of its own, so that one reply serves a whole card.
+            "The file gives no units, and its EGTs are too low to be °F. "
             "Which unit is the monitor set to?",
             options=_TEMPERATURE_UNITS,
         )

@@ -26,6 +26,8 @@ def add_aircraft(
     for part, component_type in set_up_types(user, find_template(template)) if template else []:
         component = add_component(user, component_type, part.component, simulated=simulated)
         install(user, component, part.position, aircraft)
+        aircraft.limits_unconfirmed |= component.limits_unconfirmed
+    aircraft.save(update_fields=["limits_unconfirmed"])
     return aircraft
 
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from healthapp.accounts.models import User
 from healthapp.fleet import saving
+from healthapp.fleet.bounds import bounds_of_type
 from healthapp.fleet.models import BaselineReset, Component, ComponentType
 from healthapp.fleet.reassessment import FIRST, LAST, replay_component
 
@@ -22,7 +23,11 @@ def add_component(
         raise ValidationError(
             {"component_type": f"{component_type} is obsolete, and takes no new components."}
         )
-    component = saving.add(user, Component(component_type=component_type, name=name, **fields))
+    component = Component(component_type=component_type, name=name, **fields)
+    component.limits_unconfirmed = any(
+        bound.confirmed_at is None for bound in bounds_of_type(component_type)
+    )
+    saving.add(user, component)
     replay_component(component.pk, LAST)
     return component
 

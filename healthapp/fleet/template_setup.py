@@ -66,6 +66,7 @@ def export_template(name: str) -> str:
     """With the parameters and bounds that its types have now."""
     blueprint = find_template(name)
     document = asdict(blueprint)
+    del document["any_make"]  # a copy is edited to suit one
     for index, part in enumerate(blueprint.types):
         if component_type := ComponentType.objects.filter(name=part.name).first():
             bounds = bounds_of_type(component_type)

@@ -69,6 +69,7 @@ class Blueprint:
     description: str = ""
     format: int = FORMAT_VERSION
     aircraft: bool = True  # false for a part by itself
+    any_make: bool = False  # its types are shared by aircraft with different manuals
     airframes: list[str] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)
     parameters: list[ParameterEntry] = field(default_factory=list)

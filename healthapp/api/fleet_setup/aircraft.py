@@ -13,7 +13,7 @@ from healthapp.api.fleet_setup.bounds import BoundSerializer, ManualSerializer
 from healthapp.api.shared.views import MessageField, Records
 from healthapp.fleet.aircraft import add_aircraft, change_aircraft
 from healthapp.fleet.bound_edits import bounds_of_aircraft
-from healthapp.fleet.bounds import confirm_bounds
+from healthapp.fleet.confirming import confirm_for
 from healthapp.fleet.models import Aircraft
 from healthapp.fleet.template_files import download_aircraft
 
@@ -65,8 +65,8 @@ class Fleet(Records):
     @action(detail=True, methods=["post"])
     def confirm(self, request: Request, pk: int) -> Response:
         """Confirms all of those bounds against the manual. `bounds/confirm/` takes a choice."""
-        bounds = bounds_of_aircraft(self.get_object())
-        confirm_bounds(self.user, bounds, **self.valid(ManualSerializer))
+        bounds = bounds_of_aircraft(aircraft := self.get_object())
+        confirm_for(self.user, aircraft.components.all(), bounds, **self.valid(ManualSerializer))
         return Response(status=204)
 
     @extend_schema(responses={(200, "application/toml"): str})

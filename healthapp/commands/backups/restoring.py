@@ -39,6 +39,8 @@ def restore_backup(path: Path, replace: bool) -> Path | None:
         _restore_files(archive)
         _restore_tables(archive, tables)
     upgrade(keep_copy=False)
+    if connection.vendor == "postgresql":  # or lists are slow until autovacuum comes round
+        connection.cursor().execute("VACUUM ANALYZE")
     Worker.objects.all().delete()
     for job in Job.objects.filter(state=Job.State.RUNNING):
         release(job)

@@ -104,7 +104,9 @@ class AddBound(EditBound):
 
     @cached_property
     def bound(self) -> Bound:
-        return Bound(allocation=self.object)
+        # Every engine has no oil pressure before it starts, and after it stops.
+        is_oil = self.object.parameter.name == "oil_pressure"
+        return Bound(allocation=self.object, condition="settled" if is_oil else "")
 
     def save(self, form: BoundForm) -> None:
         name = form.cleaned_data["name"]

@@ -1,5 +1,6 @@
 """Confirming limits against the manual."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +11,8 @@ from django.db.models import prefetch_related_objects
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.fleet.bound_edits import bounds_of_aircraft
-from healthapp.fleet.bounds import bounds_of, bounds_of_type, confirm_bounds
+from healthapp.fleet.bounds import bounds_of, bounds_of_type
+from healthapp.fleet.confirming import borrowed_bounds, confirm_for
 from healthapp.fleet.models import Aircraft, Bound, Component, ComponentType
 from healthapp.health.status import refresh_at_once
 from healthapp.pages.fleet_setup.zones import described
@@ -29,11 +31,13 @@ class ConfirmationForm(forms.Form):
 class ConfirmLimits(FormPage):
     form_class, template_name = ConfirmationForm, "fleet_setup/confirm.html"
     title, submit = "Confirm the limits of {object}", "Confirm the ticked limits"
-    intro = (
-        "Compare each with the manual. Untick any that you have not checked, and change any that "
-        "differs. A type's bound is confirmed for every component of that type."
-    )
     done = "The limits are confirmed."
+
+    @cached_property
+    def components(self) -> list[Component]:
+        if isinstance(self.object, Aircraft):
+            return list(self.object.components.select_related("component_type").order_by("pk"))
+        return [self.object] if isinstance(self.object, Component) else []
 
     @cached_property
     def bounds(self) -> list[Bound]:
@@ -50,8 +54,14 @@ class ConfirmLimits(FormPage):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         prefetch_related_objects(self.bounds, "allocation__component_type")
-        rows = described(self.bounds, self.user.preferred_units)
-        return super().get_context_data(bounds=rows, ticked=self.ticked(), **context)
+        borrowed = borrowed_bounds(self.components)
+        rows = [
+            replace(row, borrower=next(iter(borrowed.get(row.bound, [])), None))
+            for row in described(self.bounds, self.user.preferred_units)
+        ]
+        return super().get_context_data(
+            bounds=rows, ticked=self.ticked(), borrowed=borrowed, **context
+        )
 
     def save(self, form: ConfirmationForm) -> None:
         ticked = self.ticked()
@@ -60,11 +70,8 @@ class ConfirmLimits(FormPage):
             raise ValidationError("A limit has changed since you opened this page. Check it again.")
         if not chosen:
             raise ValidationError("Tick the limits that you have checked.")
-        confirm_bounds(self.user, chosen, form.cleaned_data["manual_revision"])
-        if isinstance(self.object, Aircraft):
-            refresh_at_once(self.object.components.order_by("pk"))
-        elif isinstance(self.object, Component):
-            refresh_at_once([self.object])
+        confirm_for(self.user, self.components, chosen, form.cleaned_data["manual_revision"])
+        refresh_at_once(self.components)
 
 
 class ConfirmAircraft(ConfirmLimits):

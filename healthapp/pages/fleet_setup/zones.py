@@ -9,7 +9,7 @@ from django.db.models import prefetch_related_objects
 from diagnostics.flight.conditions import STATES
 from healthapp.fleet.bound_words import edge_in_words, zone_in_words
 from healthapp.fleet.conditions import written_condition
-from healthapp.fleet.models import Bound, Zone
+from healthapp.fleet.models import Bound, Component, Zone
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Described:
     bound: Bound
     zones: list[list[tuple[str, str]]]  # for notify, alarm and auto, such as ("above", "420 °F")
     condition: str
+    borrower: Component | None = None  # for which a change makes an override
 
     @property
     def states(self) -> list[tuple[str, str]]:

@@ -165,6 +165,7 @@ def test_jpi_units_come_from_its_preamble(read):
 def test_jpi_that_looks_like_celsius_is_not_taken_for_fahrenheit(read, ask):
     celsius = logs.JPI.replace(" 1300, 350", " 700, 200").replace(" 1350, 360", " 700, 200")
     assert ask(celsius).key == "temperature_unit"
+    assert ask(celsius).text == ask(celsius.replace(" 700,", " 720,")).text  # so asked once
     (session,) = read(celsius, answers={"temperature_unit": "degC"}).sessions
     assert last_values(session)["engine2.cht1"] == 392
 

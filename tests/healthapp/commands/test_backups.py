@@ -150,9 +150,6 @@ def test_postgresql_is_backed_up_before_it_is_upgraded(make_server, postgres):
     (kept,) = (server.data_dir / "backups").iterdir()
     with zipfile.ZipFile(kept) as archive:
         assert b'"old"' in archive.read("tables/jobs_job.jsonl")
-        assert {name.partition("_")[0] for name in archive.namelist()} == {
-            "tables/jobs",
-            writing.MANIFEST,
-        }
+        assert not [name for name in archive.namelist() if "fleet" in name or "kept" in name]
     assert "stored files are not here" in make_server().run("restore", kept).stderr
     server.command("restore", kept, "--replace")

@@ -122,6 +122,25 @@ def test_only_the_versions_that_were_shown_are_confirmed(manager, aircraft, engi
     assert list(Bound.objects.filter(confirmed_by=manager.user, **form)) == [oil]
 
 
+@pytest.mark.parametrize(("template", "shared"), [("piston", False), ("cessna-172s", True)])
+def test_one_manual_confirms_other_aircraft_only_of_its_make(manager, run_jobs, template, shared):
+    own, other = (add_aircraft(None, name, template) for name in ("N2TEST", "N3TEST"))
+    assert own.limits_unconfirmed
+    address = f"/aircraft/{own.pk}/confirm/"
+    page = manager.pages.get(address)
+    assert ("/types/bounds/" in page.text) == shared
+    manager.pages.post(address, {"manual_revision": "POH", "bounds": [*page.context["ticked"]]})
+    run_jobs()
+    confirmed = Aircraft.objects.filter(limits_unconfirmed=False)
+    assert list(confirmed) == ([own, other] if shared else [own])
+
+
+def test_a_new_oil_pressure_bound_spares_the_start_and_the_stop(engine, submit):
+    allocation = bound_named("Minimum oil pressure", engine).allocation
+    submit(f"/components/{engine.pk}/limits/add/{allocation.pk}/", name="Low", lower_alarm=20)
+    assert bound_named("Low", engine).condition == "settled"
+
+
 def test_an_aircrafts_page_knows_of_its_limits_before_any_job_has_run(manager):
     form = {"registration": "N2TEST", "template": "cessna-172s"}
     page = manager.pages.post("/aircraft/add/", form, follow=True)
