@@ -16,7 +16,7 @@ from diagnostics.readers.captures.signals import (
     check_size,
 )
 from diagnostics.readers.columns import meaning_of, role_of, split_unit, squeeze
-from diagnostics.readers.dates import as_datetime, looks_dated, read_moments
+from diagnostics.readers.dates import SERIAL_DAYS, as_datetime, looks_dated, read_moments
 from diagnostics.readers.numbers import is_missing, is_number, parse_number, unit_beside
 from diagnostics.readers.results import Question, Unreadable
 from diagnostics.readers.table import SAMPLE_ROWS, Head, Table, filled_width, is_data
@@ -118,8 +118,21 @@ def _has_fast_clock(table: Table, numbers: list[int]) -> bool:
     times = np.array(
         [parse_number(row[column], table.decimal or "point") for row in rows if row[column:]], float
     )
+    if _may_count_days(table, column, numbers, times[0]):
+        return False
     ticks = np.diff(times) * _seconds_in(table, column)
     return bool((ticks >= 0).all() and 0 < ticks.mean() <= 1 / 500)
+
+
+def _may_count_days(table: Table, clock: int, numbers: list[int], first: float) -> bool:
+    """A spreadsheet keeps times in days, so a log's one row a second would pass for 86,400 Hz."""
+    names = [table.names[column] for column in numbers if column != clock]
+    if _unit(table, clock):
+        return parse_unit(_unit(table, clock)) == "day"
+    if any(_SIGNAL.fullmatch(squeeze(split_unit(name)[0])) for name in names):
+        return False
+    of_a_log = any(meaning_of(name) for name in names if name and not _is_speed(name))
+    return of_a_log or SERIAL_DAYS[0] < first < SERIAL_DAYS[1]
 
 
 def _is_clock(table: Table, column: int) -> bool:

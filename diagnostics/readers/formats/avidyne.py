@@ -4,23 +4,31 @@ import numpy as np
 import pyarrow as pa
 
 from diagnostics.readers import recorders
+from diagnostics.readers.blocks import NO_ROWS
 from diagnostics.readers.body import read_body
 from diagnostics.readers.columns import meaning_of
 from diagnostics.readers.dates import looks_dated
 from diagnostics.readers.request import Request
-from diagnostics.readers.results import Contents
+from diagnostics.readers.results import Contents, Unreadable
 from diagnostics.readers.sessions import NO_ZONE, Timing, build_sessions
 
 TITLE = "Avidyne Entegra"
 ORDER = 30  # before JPI, whose column names it shares
 
 _NO_SENSOR = -99
+_HEADER_LINES = 3
 
 
 def read(request: Request) -> Contents | None:
     head = request.head
     titled = any(row[0].lower().startswith("avidyne") for row in head.rows)
     header = head.find_row("time", "e1") if titled else head.find_row("time", "e1", "mbus")
+    if (
+        header is None
+        and head.rows[0][0].lower().startswith("avidyne")
+        and len(head.rows) <= _HEADER_LINES
+    ):
+        raise Unreadable(NO_ROWS)
     if header is None:
         return None
     table = request.table(header)

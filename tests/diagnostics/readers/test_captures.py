@@ -202,3 +202,13 @@ def test_damage_gives_a_capture_a_question_or_a_refusal(read, whole, place, junk
         assert str(error).endswith((".", "?"))
     else:
         assert all(each.channels[each.channel].dtype == np.float32 for each in captures)
+
+
+@pytest.mark.parametrize(
+    ("header", "start"),
+    [("Time,RPM", 45482.6), ("Time,Oil Temp (degC)", 0.6), ("Time (days),Wear", 0.6)],
+)
+def test_a_log_whose_times_a_spreadsheet_keeps_in_days_is_no_capture(tmp_path, header, start):
+    rows = "".join(f"{start + at / 86400:.10f},{100 + at % 7}\n" for at in range(100))
+    (path := tmp_path / "log.csv").write_text(f"{header}\n{rows}")
+    assert read_signals(path, path.name) is None

@@ -277,3 +277,8 @@ def test_an_older_jpi_names_the_unit_of_its_air_temperature(read, header, celsiu
     columns = read(f"TIME,E1,E2,C1,{header},GPH,BAT\n{rows}").sessions[0].samples.columns
     names = ("outside_air_temperature", "engine1.fuel_flow", "bus1.voltage")
     assert [columns[name][0] for name in names] == pytest.approx([celsius, 9.5, 14.1], abs=1e-3)
+
+
+def test_an_avidyne_log_that_ends_with_its_header_is_refused(read):
+    with pytest.raises(Unreadable, match="no rows of readings"):
+        read("Avidyne Engine Data Log; DAU Software ID: 5.0\n3/13/12 18:41:05\nTIME,E1,E2\n")
