@@ -1,27 +1,20 @@
 """A part's hours over time, and the lives into which its removals cut them."""
 
 from collections.abc import Iterable
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+# A row (start, end, hours) for each spell: hours that were run at some time between two others.
+Spells = NDArray[np.float64]
 
-class Spell(NamedTuple):
-    """Hours that were run at some time between two others."""
 
-    start: float
-    end: float
-    hours: float
-
-    def within(self, start: float, end: float) -> "Spell | None":
-        if start <= self.start < self.end <= end:
-            return self
-        first, last = max(start, self.start), min(end, self.end)
-        if first >= last:
-            return None
-        return Spell(first, last, self.hours * (last - first) / (self.end - self.start))
+def within(spells: Spells, start: float, end: float) -> Spells:
+    """The part of each spell that lies between two times, with its share of the hours."""
+    edges = spells[:, :2].clip(start, end)
+    share = np.diff(edges)[:, 0] / np.diff(spells[:, :2])[:, 0]
+    return np.column_stack([edges, share * spells[:, 2]])[share > 0]
 
 
 class Removal(NamedTuple):
@@ -39,11 +32,12 @@ class Life(NamedTuple):
 class Usage:
     """A flight (time, hours) counts at its start. Spells, which do not overlap, count evenly."""
 
-    def __init__(self, flights: ArrayLike = (), spells: Iterable[Spell] = ()) -> None:
+    def __init__(self, flights: ArrayLike = (), spells: ArrayLike = ()) -> None:
         rows = np.reshape(flights, (-1, 2))
         self._times, hours = rows[np.argsort(rows[:, 0])].T
         self._totals = np.concatenate([[0.0], np.cumsum(hours)])
-        ordered = np.fromiter(chain.from_iterable(sorted(spells)), float).reshape(-1, 3)
+        spells = np.reshape(spells, (-1, 3))
+        ordered = spells[np.argsort(spells[:, 0])]
         self._edges = ordered[:, :2].ravel()
         self._spread = np.repeat(np.concatenate([[0.0], np.cumsum(ordered[:, 2])]), 2)[1:-1]
 

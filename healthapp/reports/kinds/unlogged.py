@@ -2,20 +2,23 @@
 
 from itertools import pairwise
 
+import numpy as np
+
 from diagnostics.flight.positions import is_engine
-from diagnostics.reliability.usage import Spell
+from diagnostics.reliability.usage import Spells
 from healthapp.maintenance.meters import Meter
 from healthapp.maintenance.usage import Meters
 
 
-def spells_of(meter: Meter) -> list[Spell]:
+def spells_of(meter: Meter) -> Spells:
     """Between each reading and the next."""
     uses = ((a.time, b.time, meter.between(a.time, b.time)) for a, b in pairwise(meter.marks))
-    return [
-        Spell(start, end, use.without_logs)
+    spells = [
+        (start, end, use.without_logs)
         for start, end, use in uses
         if use and use.without_logs and start < end
     ]
+    return np.reshape(spells, (-1, 3))
 
 
 def meter_for(meters: Meters, aircraft_id: int, position: str = "airframe") -> Meter:
@@ -23,7 +26,3 @@ def meter_for(meters: Meters, aircraft_id: int, position: str = "airframe") -> M
     names = [position, "airframe"] if is_engine(position) else ["airframe", "engine1"]
     found = (meters.get(aircraft_id, name, "hours") for name in names)
     return max(found, key=lambda m: m.marks[-1].time - m.marks[0].time if m.marks else 0)
-
-
-def clipped(spells: list[Spell], start: float, end: float) -> list[Spell]:
-    return [inside for each in spells if (inside := each.within(start, end))]

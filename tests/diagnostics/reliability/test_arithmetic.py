@@ -4,7 +4,7 @@ from pytest import approx
 from scipy import optimize, stats
 
 from diagnostics.reliability import rates
-from diagnostics.reliability.usage import Life, Removal, Spell, Usage, lives_of
+from diagnostics.reliability.usage import Life, Removal, Usage, lives_of, within
 from diagnostics.reliability.weibull import fit_weibull, observed_failures
 
 
@@ -36,13 +36,20 @@ def test_the_alert_level_leaves_out_periods_with_no_flying():
 
 
 def test_flights_count_at_their_start_and_spells_evenly():
-    usage = Usage([(20, 2), (10, 1)], [Spell(200, 300, 50), Spell(0, 100, 10)])
+    usage = Usage([(20, 2), (10, 1)], [(200, 300, 50), (0, 100, 10)])
     assert usage.before([-np.inf, 10, 11, 150, 250, np.inf]) == approx([0, 1, 2.1, 13, 38, 63])
     assert Usage().before([5]) == [0]
 
 
+def test_a_spell_that_is_cut_keeps_its_share_of_the_hours():
+    spells = np.array([(0, 100, 10), (100, 200, 30), (200, 300, 50)], dtype=float)
+    assert within(spells, 150, np.inf).tolist() == [[150, 200, 15], [200, 300, 50]]
+    assert within(spells, 20, 40).tolist() == [[20, 40, 2]]
+    assert not len(within(spells, 300, 400))
+
+
 def test_only_a_failure_or_a_scheduled_removal_ends_a_life():
-    usage = Usage(spells=[Spell(0, 1000, 1000)])
+    usage = Usage(spells=[(0, 1000, 1000)])
     moved, no_fault = Removal(100, None, None), Removal(200, False, False)
     removals = [moved, no_fault, Removal(300, False, True), Removal(700, True, None)]
     assert lives_of(usage, [*removals, Removal(950, False, True)], until=900, age=50) == [

@@ -200,7 +200,8 @@ def test_a_red_line_whose_condition_cannot_be_told_keeps_it_unknown(part):
     assert "“Noise” was not evaluated" in part.component.status_reason
 
 
-def test_a_deviation_can_be_taken_as_the_new_normal(part):
+def test_a_deviation_can_be_taken_as_the_new_normal(run_jobs):
+    part = Part(run_jobs)
     part.read(*[5.0, 5.1, 4.9] * 5, 50.0, 50.1, name="noise")
     alert = open_alerts().get()
     alerts.close(None, alert, "no_fault_found", "A new microphone", accept_as_normal=True)

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Count, Q
 
 from diagnostics.reliability import rates
+from diagnostics.reliability.usage import within
 from healthapp.fleet.models import Aircraft, Status, Zone
 from healthapp.health.gathering import open_alerts
 from healthapp.health.models import Alert
@@ -18,7 +19,7 @@ from healthapp.reports.document import Block, Cell, Column, Section, Table, Text
 from healthapp.reports.kinds import standing
 from healthapp.reports.kinds.estimates import estimate, percent
 from healthapp.reports.kinds.mis import activity
-from healthapp.reports.kinds.unlogged import clipped, meter_for, spells_of
+from healthapp.reports.kinds.unlogged import meter_for, spells_of
 from healthapp.reports.scope import Scope
 
 AGES = {7: "Up to 7 days", 30: "8 to 30 days", 90: "31 to 90 days"}
@@ -52,7 +53,7 @@ def _unlogged(scope: Scope, fleet: Sequence[Aircraft]) -> dict[int, float]:
     meters = Meters([each.pk for each in fleet])
     period = scope.start.timestamp(), scope.end.timestamp()
     return {
-        each.pk: sum(spell.hours for spell in clipped(spells_of(meter), *period))
+        each.pk: float(within(spells_of(meter), *period)[:, 2].sum())
         for each in fleet
         if len((meter := meter_for(meters, each.pk)).marks) > 1
     }

@@ -5,17 +5,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from diagnostics.reliability.usage import Life, Removal, Spell, Usage, lives_of
+from diagnostics.reliability.usage import Life, Removal, Usage, lives_of, within
 from healthapp.fleet.models import Aircraft, Component, ComponentType, Installation
 from healthapp.maintenance.models import OWN_METER, Reading
 from healthapp.maintenance.places import Places
 from healthapp.maintenance.usage import Meters
 from healthapp.recordings.models import Observation
-from healthapp.reports.kinds.unlogged import clipped, meter_for, spells_of
+from healthapp.reports.kinds.unlogged import meter_for, spells_of
 from healthapp.reports.scope import Scope
 
 _SCHEDULED: dict[str, bool] = {
@@ -49,20 +50,19 @@ def parts_by_type(scope: Scope) -> dict[ComponentType, list[Part]]:
     meters = Meters(list(Aircraft.objects.values_list("pk", flat=True)), read)
     flights, removals = _flights(), _removals()
 
-    @cache
-    def unlogged(aircraft_id: int, position: str) -> list[Spell]:
-        return spells_of(meter_for(meters, aircraft_id, position))
-
+    unlogged = cache(spells_of)  # the parts of an aircraft share its meters
     found: dict[int, list[Part]] = defaultdict(list)
     for pk, type_id in types.items():
         stays = list(places.stays(pk))
         own = meters.get(pk, OWN_METER, "hours")
-        spells = [
-            spell
+        aboard = [
+            within(
+                unlogged(meter_for(meters, stay.aircraft_id, stay.position)), stay.start, stay.end
+            )
             for stay in stays
-            for spell in clipped(unlogged(stay.aircraft_id, stay.position), stay.start, stay.end)
         ]
-        usage = Usage(flights[pk], spells or spells_of(own))
+        spells = np.concatenate(aboard) if any(map(len, aboard)) else spells_of(own)
+        usage = Usage(flights.get(pk, ()), spells)
         age = own.marks[0].value - float(usage.before(own.marks[0].time)) if own.marks else 0
         lives = lives_of(usage, removals[pk], scope.end.timestamp(), max(age, 0))
         spans = [(-math.inf, math.inf)]
@@ -77,13 +77,15 @@ def parts_by_type(scope: Scope) -> dict[ComponentType, list[Part]]:
     }
 
 
-def _flights() -> dict[int, list[tuple[float, float]]]:
-    found = defaultdict(list)
-    rows = Observation.objects.filter(counted=True, hours__gt=0).exclude(time=None).order_by()
+def _flights() -> dict[int, NDArray[np.float64]]:
+    """Each component's (time, hours)."""
+    dated = Observation.objects.filter(counted=True, hours__gt=0).exclude(time=None).order_by()
     # A dated row's order is its timestamp, and much quicker to load than its time.
-    for component, time, hours in rows.values_list("component", "order", "hours").iterator(10_000):
-        found[component].append((time, hours))
-    return found
+    stored = dated.values_list("component", "order", "hours").iterator(10_000)
+    rows = np.fromiter(chain.from_iterable(stored), float).reshape(-1, 3)
+    rows = rows[np.argsort(rows[:, 0])]
+    ids, firsts = np.unique(rows[:, 0].astype(int), return_index=True)
+    return dict(zip(ids.tolist(), np.split(rows[:, 1:], firsts)[1:], strict=True))
 
 
 def _removals() -> dict[int, list[Removal]]:
