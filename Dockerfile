@@ -1,5 +1,9 @@
 FROM python:3.11-slim
 
+# For Thai, Indic and other scripts in PDFs.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends fonts-noto-core \
+    && rm -rf /var/lib/apt/lists/*
 COPY requirements.txt /source/
 RUN pip install --no-cache-dir --no-deps --requirement /source/requirements.txt
 COPY . /source

@@ -98,6 +98,7 @@
   set block(spacing: 3pt)
   set par(spacing: 3pt, leading: 0.45em)
   text(size: 8.5pt, weight: "semibold", it.title)
+  h(8pt)
   h(1fr)
   box(it.legend.map(((label, paint)) => box(small({
     box(width: 6pt, height: 2.5pt, baseline: -1.2pt, fill: rgb(paint))
@@ -114,10 +115,7 @@
 
 #let name = report.title + ": " + report.subject
 #set document(title: name, author: "AeroVitals")
-#set text(
-  font: ("Source Sans Pro", "DejaVu Sans", "Noto Sans CJK JP"),
-  size: 9.5pt, fill: ink, lang: "en", ligatures: false,
-)
+#set text(font: style.fonts, size: 9.5pt, fill: ink, lang: "en", ligatures: false)
 #set par(leading: 0.55em)
 #set block(spacing: 9pt)
 // A serial number or a file name with no spaces must not run out of its column.
@@ -158,6 +156,12 @@
 ))
 #if report.simulated {
   note(accent)[*Simulated data.* What is simulated here describes no real aircraft or part.]
+}
+#if style.unprintable != "" {
+  note(colour("notify"))[
+    *Some characters are shown as boxes,* as the server has no font for them (#style.unprintable).
+    The report's page and its workbook have the full text. An admin can install the Noto fonts.
+  ]
 }
 
 #let blocks = (

@@ -6,6 +6,8 @@ import unicodedata
 import zipfile
 
 import pytest
+from fontTools.ttLib import TTFont
+from fontTools.ttLib.tables._c_m_a_p import CmapSubtable
 from pypdf import PdfReader
 from pypdf.generic import ContentStream
 
@@ -14,6 +16,7 @@ from healthapp.fleet.aircraft import add_aircraft, change_aircraft
 from healthapp.fleet.bounds import bounds_of, confirm_bounds, set_bound
 from healthapp.fleet.components import change_component
 from healthapp.reports.models import Kind, Report
+from healthapp.reports.output import fonts
 from tests.conftest import ROOT
 from tests.fixtures.fleet import short_log
 from tests.fixtures.reports import pdf_text, sheets_of
@@ -94,6 +97,7 @@ def test_users_text_stays_text_and_every_script_prints(issue, aircraft):
 
     text = unicodedata.normalize("NFKC", pdf_text(get("pdf")))
     assert markup in text
+    assert "shown as boxes" not in text
     assert set("".join(names)) <= set(text)
     reader = PdfReader(io.BytesIO(get("pdf")))
     fonts = {
@@ -116,6 +120,29 @@ def test_users_text_stays_text_and_every_script_prints(issue, aircraft):
     assert sheets_of(get("workbook"))["Components"][0]["Component"] == markup
     book = zipfile.ZipFile(io.BytesIO(get("workbook")))
     assert not any(b"<f>" in book.read(name) for name in book.namelist())
+
+
+def test_another_script_takes_a_system_font_and_one_with_no_font_is_owned_up_to(
+    issue, engine, tmp_path, monkeypatch
+):
+    """Private-use characters stand for both, as no machine has fonts for them."""
+    with TTFont(fonts.main_font()) as font:
+        table = CmapSubtable.newSubtable(12)
+        table.platformID, table.platEncID, table.language = 3, 10, 0
+        table.cmap = {0x10ABCD: "A"}
+        font["cmap"].tables = [table]
+        for record in font["name"].names:
+            record.string = "Hangar"
+        (tmp_path / ".fonts").mkdir()
+        font.save(tmp_path / ".fonts" / "hangar.ttf")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(fonts, "all_fonts", fonts.all_fonts.__wrapped__)
+    monkeypatch.setattr("healthapp.reports.output.pdf.all_fonts", fonts.all_fonts)
+    change_component(None, engine, name="Engine \U0010abcd \U0010abce")
+
+    pdf = issue(component=engine.pk)("pdf")
+    assert b"+Hangar" in pdf
+    assert "shown as boxes, as the server has no font for them (U+10ABCE)" in pdf_text(pdf)
 
 
 @pytest.mark.parametrize(
