@@ -15,13 +15,15 @@ from healthapp.reports.document import Cell, Column, Figures, Table, Verdict
 from healthapp.reports.scope import Scope
 
 _ATTENTION = (Status.INSPECT, Status.SERVICE, Status.WATCH)
+_NOUNS = {"log": "flight", "table": "reading", "capture": "capture"}
 
 
 def alerts_in(scope: Scope) -> QuerySet[Alert]:
     return (
         open_alerts()
         .filter(component__in=scope.components())
-        .select_related("component__aircraft", "last_finding", "assigned_to")
+        .select_related("component__aircraft", "last_finding__observation", "assigned_to")
+        .defer(*(f"last_finding__observation__{name}" for name in ("values", "detail", "memory")))
         .order_by(worst_zone_first(), "-supported", "-last_seen", "id")
     )
 
@@ -105,10 +107,13 @@ def alerts_table(scope: Scope, alerts: Sequence[Alert]) -> Table:
 def _course(alert: Alert) -> Cell:
     handling = "Acknowledged" if alert.acknowledged_at else "Not acknowledged"
     handling += f", with {alert.assigned_to}" if alert.assigned_to else ""
-    seen = f"On {wording.counted(alert.flights, 'flight')}"
+    last = alert.last_finding.observation if alert.last_finding else None
+    seen = f"On {wording.counted(alert.flights, _NOUNS[last.source] if last else 'flight')}"
     seen += f"\n{alert.clean_flights:,} clean since" if alert.clean_flights else ""
     more = {"flights": alert.flights, "clean since": alert.clean_flights, "handling": handling}
-    return replace(cells.day(alert.last_seen), detail=f"{seen}\n{handling}", more=more)
+    undated = last and not alert.last_seen and last.cycle is not None
+    when = Cell(str(last)) if undated else cells.day(alert.last_seen)
+    return replace(when, detail=f"{seen}\n{handling}", more=more)
 
 
 def period(scope: Scope) -> tuple[str, str]:

@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib
 from matplotlib import dates, font_manager, ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from diagnostics.findings import Zone
@@ -72,8 +73,8 @@ def date_axis(axes: Axes) -> None:
     axes.xaxis.set_major_formatter(formatter)
 
 
-def whole_numbers(axes: Axes) -> None:
-    axes.yaxis.set_major_locator(ticker.MaxNLocator(5, integer=True))
+def whole_numbers(axis: Axis) -> None:
+    axis.set_major_locator(ticker.MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
 
 
 def shade_zones(

@@ -11,10 +11,13 @@ from fontTools.ttLib.tables._c_m_a_p import CmapSubtable
 from pypdf import PdfReader
 from pypdf.generic import ContentStream
 
+from diagnostics.catalogue import label
 from diagnostics.simulation.faults import Fault
+from diagnostics.simulation.turbofans import cmapss_text, simulate_turbofans
 from healthapp.fleet.aircraft import add_aircraft, change_aircraft
 from healthapp.fleet.bounds import bounds_of, confirm_bounds, set_bound
 from healthapp.fleet.components import change_component
+from healthapp.health.gathering import open_alerts
 from healthapp.reports.models import Kind, Report
 from healthapp.reports.output import fonts
 from tests.conftest import ROOT
@@ -182,3 +185,12 @@ def test_assess_writes_the_pdf_as_of_the_last_recording(tmp_path):
     assert "Healthy No open alerts" in text
     assert "left out: empty.csv" in text
     assert "The latest flight" in text
+
+
+def test_a_turbofans_report_charts_what_its_alert_is_about(send, issue):
+    send("train.txt", cmapss_text(simulate_turbofans(1, seed=0)), template="turbofan-cmapss")
+    alert = open_alerts().order_by("id").first()
+    content = json.loads(issue(component=alert.component_id)("content"))
+    sections = {section["title"]: section["blocks"][0] for section in content["sections"]}
+    assert label(alert.last_finding.parameters[0]) in sections["Trends"]["charts"][0]["title"]
+    assert sections["Open alerts"]["rows"][0][-1]["text"].startswith("Cycle ")

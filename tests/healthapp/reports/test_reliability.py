@@ -115,3 +115,12 @@ def test_a_rise_passes_the_alert_level_and_enough_failures_are_fitted(magneto, i
     assert (fit["Failed"], fit["Not failed"], fit["Pattern"]) == (5, 1, "No clear link with age")
     get = issue("reliability", first_day="2024-04-30", last_day="2024-05-29")
     assert "Above alert level Magneto" in pdf_text(get("pdf"))
+
+
+def test_with_too_little_history_the_verdict_does_not_reassure(half_year, figures_of):
+    def summary(end):
+        rows = figures_of("reliability", start=end - timedelta(30), end=end)["Summary"]
+        return [row["Reliability report"] for row in rows]
+
+    assert "No level to judge by" in summary(month(2))
+    assert "No alert level passed" in summary(month(7))

@@ -117,6 +117,7 @@ def trend_chart(name: str, trend: trends.Trend, preferred: Mapping[str, str]) ->
             drawing.date_axis(axes)
         else:
             axes.set_xlabel("Cycle" if numbered else "In order")
+            drawing.whole_numbers(axes.xaxis)
 
     view = "" if trend.statistic == trends.AS_RECORDED else f" ({trends.VIEWS[trend.statistic]})"
     title = ", ".join(filter(None, [f"{name}: {trend.parameter.label}{view}", units.symbol(unit)]))

@@ -1,9 +1,11 @@
 """Which flights, trends and findings a health report shows."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from diagnostics.flight.positions import family_of
+from diagnostics.catalogue import family
+from diagnostics.flight.positions import is_engine
 from healthapp import wording
 from healthapp.fleet.bounds import bounds_of
 from healthapp.fleet.models import Component
@@ -14,7 +16,7 @@ from healthapp.health.traces import Panel, panels_of
 from healthapp.health.trends import Trend, trend_of
 from healthapp.recordings.captures.curves import curves_of
 from healthapp.recordings.captures.queries import captures
-from healthapp.recordings.models import LOG_KINDS, Recording
+from healthapp.recordings.models import LOG_KINDS, Observation, Recording
 from healthapp.reports import cells
 from healthapp.reports.document import Block, Cell, Charts, Column, Section, Table, Text
 from healthapp.reports.kinds.health.charts import envelope_chart, flight_chart, trend_chart
@@ -94,29 +96,26 @@ def _flights(
     return [*blocks, Text(key, "small")] if blocks else []
 
 
-def _trends_of(part: Component, alerts: Sequence[Alert], most: int) -> list[Trend]:
-    """What has an alert, then what is usually watched or has a bound."""
+def _trends_of(part: Component, alerts: Sequence[Alert]) -> Iterator[Trend]:
+    """What has an alert, the worst first, then what is usually watched or has a bound."""
     first = trend_of(part)
-    bounded = {each.allocation.parameter.name: each for each in bounds_of(part)}
-    flagged = {
-        family_of(name)
-        for alert in alerts
-        if alert.component_id == part.pk
-        for name in parameters_in(alert.condition)
-    }
     names = [each.name for each in first.parameters]
-    if part.position.startswith("engine") and set(names) & set(USUAL):
-        names = [name for name in names if name in USUAL or name in flagged]
-    elif bounded:
-        names = [name for name in names if name in bounded or name in flagged]
-    names.sort(key=lambda name: (name not in flagged, _usual_first(name)))
-    trends = []
-    for name in names[:most]:
+    flagged = [
+        family(column, names)
+        for alert in alerts
+        if alert.component_id == part.pk and alert.last_finding
+        for column in parameters_in(alert.condition) or alert.last_finding.parameters
+    ]
+    watched = {each.allocation.parameter.name for each in bounds_of(part)} or set(names)
+    if is_engine(part.position) and set(names) & set(USUAL):
+        watched = set(USUAL)
+    others = sorted((name for name in names if name in watched), key=_usual_first)
+    for name in dict.fromkeys(name for name in (*flagged, *others) if name in names):
         trend = first if name == first.parameter.name else trend_of(part, name)
         if (view := _judged_view(trend, alerts, part)) != trend.statistic:
             trend = trend_of(part, name, view)
-        trends.append(trend)
-    return [each for each in trends if any(len(line.points) > 1 for line in each.lines)]
+        if any(len(line.points) > 1 for line in trend.lines):
+            yield trend
 
 
 def _judged_view(trend: Trend, alerts: Sequence[Alert], part: Component) -> str:
@@ -138,7 +137,7 @@ def _trends(scope: Scope, parts: Sequence[Component], alerts: Sequence[Alert]) -
     for part in parts:
         if part.pk in alerted or not scope.is_fleet:
             name = cells.component(part, scope.is_fleet).text
-            trends = _trends_of(part, alerts, 1 if scope.is_fleet else MOST_TRENDS)
+            trends = islice(_trends_of(part, alerts), 1 if scope.is_fleet else MOST_TRENDS)
             charts += [trend_chart(name, trend, scope.units) for trend in trends]
     key = (
         "One point for each flight, cycle or capture. A point with a finding has its zone's shape "
@@ -200,4 +199,6 @@ def _source(finding: Finding) -> Cell:
         return Cell(finding.bound.name, f"Bound, version {finding.bound.version}")
     if finding.model_version:
         return Cell("Model", f"Version {finding.model_version.number}")
+    if finding.kind == Kind.MODEL and finding.observation.source == Observation.Source.CAPTURE:
+        return Cell("Envelope spectrum")
     return Cell(f"{finding.get_kind_display()} check")

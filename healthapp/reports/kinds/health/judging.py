@@ -20,15 +20,19 @@ def sections(
     scope: Scope, parts: Sequence[Component], detailed: Sequence[Component]
 ) -> list[Section]:
     counts: list[Block] = []
-    gaps = []
+    gaps, judged = [], False
     for part in detailed:
         observations = latest_observations(part)
         tallies = tally(observations, bounds_of(part))
         name = cells.component(part, scope.is_fleet)
         last = "last " * (len(observations) == MOST_OBSERVATIONS)
         about = f"{name.text}, in its {last}{wording.counted(len(observations), 'observation')}"
-        if evaluated := [each for each in tallies if each.evaluated]:
-            counts.append(_counts(about, evaluated))
+        shown = [each for each in tallies if each.evaluated]
+        if scope.is_fleet:  # where rows of zeros would run to pages
+            shown = [each for each in shown if each.occurrences.total()]
+        if shown:
+            counts.append(_counts(about, shown))
+        judged |= any(each.evaluated for each in tallies)
         gaps += _gaps(scope, name, tallies)
     gaps += [
         [cells.component(part), Cell("All"), cells.NOTHING, Cell("No data yet.")]
@@ -42,12 +46,12 @@ def sections(
         Column("Why, most recently", 3),
     ]
     not_evaluated: list[Block] = [
-        Text("What could not be checked is not known to be healthy."),
+        *[Text("What could not be checked is not known to be healthy.")] * bool(gaps),
         Table("Not evaluated", columns, gaps, "Every bound was evaluated on all of the data."),
     ]
     return [
         Section("Occurrences per zone", counts),
-        Section("Not evaluated", not_evaluated if gaps or counts else []),
+        Section("Not evaluated", not_evaluated if gaps or judged else []),
         Section("Bounds used", _bounds(scope, parts)),
     ]
 
@@ -112,25 +116,24 @@ def _table(scope: Scope, about: str, bounds: Sequence[Bound]) -> list[Block]:
         Column("Bound, and when it applies", 2.8),
         *(Column(label, 1.25) for label in Zone.labels),
         Column("Version", numeric=True),
-        Column("Confirmed", 1.25),
+        Column("Confirmed"),
         Column("Source", numeric=True),
     ]
-    sources = list(dict.fromkeys(each.source for each in bounds if each.source))
+    written = [*(each.source for each in bounds), *map(_confirmation, bounds)]
+    notes = {text: f"[{n}]" for n, text in enumerate(dict.fromkeys(filter(None, written)), 1)}
     rows = [
         [
-            _name(scope, bound),
+            _name(bound),
             *(_edges(scope, bound, zone) for zone in Zone.values),
             cells.number(bound.version),
-            _confirmation(bound),
-            Cell(f"[{sources.index(bound.source) + 1}]", value=bound.source)
-            if bound.source
-            else cells.NOTHING,
+            Cell(f"Yes {notes[by]}", value=by) if by else Cell("Unconfirmed"),
+            Cell(notes[bound.source], value=bound.source) if bound.source else cells.NOTHING,
         ]
-        for bound in bounds
+        for bound, by in zip(bounds, map(_confirmation, bounds), strict=True)
     ]
     table = Table("Bounds", columns, rows, about=about)
-    listed = "\n".join(f"[{number}] {source}" for number, source in enumerate(sources, 1))
-    return [table, Text(listed, "small")] if sources else [table]
+    listed = "\n".join(f"{mark} {text}" for text, mark in notes.items())
+    return [table, Text(listed, "small")] if notes else [table]
 
 
 def _name(scope: Scope, bound: Bound) -> Cell:
@@ -148,8 +151,8 @@ def _edges(scope: Scope, bound: Bound, zone: str) -> Cell:
     return Cell("\n".join(lines)) if lines else cells.NOTHING
 
 
-def _confirmation(bound: Bound) -> Cell:
+def _confirmation(bound: Bound) -> str:
     if bound.confirmed_at is None:
-        return Cell("Unconfirmed")
-    by = f"{bound.confirmed_by}, " if bound.confirmed_by else ""
-    return Cell(bound.manual_revision, f"{by}{wording.day(bound.confirmed_at)}")
+        return ""
+    by = f" by {bound.confirmed_by}" if bound.confirmed_by else ""
+    return f"Confirmed{by} on {wording.day(bound.confirmed_at)} against: {bound.manual_revision}"

@@ -110,7 +110,8 @@ def _of_item(scope: Scope, item: DueItem, alert: Alert | None) -> Task:
         said += [f"Last done on {wording.day(item.last_done)}."] * bool(item.last_done)
     advice = standing.alert_text(scope, alert) if alert else Cell("")
     why = Cell(" ".join(filter(None, said)), advice.detail, link=advice.link)
-    left = item.left and f"{item.left} left".replace("-", "−")
+    margins = filter(None, item.left.split(", "))
+    left = ", ".join(f"{each[1:]} over" if each[0] == "-" else f"{each} left" for each in margins)
     return Task(_OF_STATE[item.state], item.component, work, why, item.due_on, left)
 
 

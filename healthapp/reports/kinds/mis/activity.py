@@ -10,6 +10,7 @@ from django.db.models import Case, Count, Q, QuerySet, Sum, When
 from django.utils.text import capfirst
 from matplotlib.axes import Axes
 
+from diagnostics.catalogue import label
 from healthapp.fleet.models import Zone
 from healthapp.health.findings import live
 from healthapp.health.models import Finding
@@ -28,7 +29,7 @@ USE = {
     "landed": Sum("landings", default=0),
 }
 ZONE_COUNTS = {zone: Count("id", filter=Q(zone=zone)) for zone in Zone.values}
-ZONE_COLUMNS = [Column(label, 1, numeric=True) for label in Zone.labels]
+ZONE_COLUMNS = [Column(title, 1, numeric=True) for title in Zone.labels]
 
 
 def logs_in(scope: Scope) -> QuerySet[Recording]:
@@ -56,7 +57,7 @@ def _figures(scope: Scope) -> dict[str, Cell]:
         "Hours airborne": cells.number(use["airborne"], 1),
         "Hours with an engine running": cells.number(use["running"], 1),
         "Landings": cells.number(use["landed"]),
-        **{f"Findings: {label}": cells.number(found[zone]) for zone, label in Zone.choices},
+        **{f"Findings: {title}": cells.number(found[zone]) for zone, title in Zone.choices},
         "Findings in logs, per 100 running hours": cells.number(rate, 1),
     }
 
@@ -93,7 +94,7 @@ def zone_blocks(scope: Scope) -> list[Block]:
     rows = [
         [
             Cell(row[names[0]]),
-            Cell(capfirst(row["rule"].replace("_", " ")), more={"kind": row["kind"]}),
+            Cell(_rule_in_words(row["rule"]), more={"kind": row["kind"]}),
             cells.number(row["parts"]),
             *(cells.count_in(zone, row[zone]) for zone in Zone.values),
         ]
@@ -106,6 +107,12 @@ def zone_blocks(scope: Scope) -> list[Block]:
     if count := undated.count():
         blocks.append(Text(f"Findings on rows with no date are left out: {count:,}.", "small"))
     return blocks
+
+
+def _rule_in_words(rule: str) -> str:
+    """A bound has a name already. A built-in rule has one such as `egt_oscillation`."""
+    first, underscore, rest = rule.partition("_")
+    return f"{label(first)} {rest.replace('_', ' ')}" if underscore else str(capfirst(rule))
 
 
 def _charts(scope: Scope) -> list[Block]:
@@ -130,7 +137,7 @@ def _charts(scope: Scope) -> list[Block]:
             axes.bar(starts, heights, 0.8 * step, below, align="edge", color=colour)
             below = below + heights
         axes.set_ylim(0, max(1.05 * below.max(), 1))
-        drawing.whole_numbers(axes)
+        drawing.whole_numbers(axes.yaxis)
         drawing.date_axis(axes)
 
     hours = [(SERIES_COLOURS[0], summed(flown))]

@@ -37,10 +37,11 @@ def sections(scope: Scope) -> list[Section]:
     for kind, totals in by_type.items():
         by_chapter[_chapter(kind)] += totals
     watched = levels.watch(scope, parts)
-    types = [(_name(kind), totals) for kind, totals in by_type.items()]
+    most_removed = sorted(by_type, key=lambda kind: -by_type[kind].unscheduled)
+    types = [(_name(kind), by_type[kind]) for kind in most_removed]
     chapters = [(Cell(chapter), totals) for chapter, totals in sorted(by_chapter.items())]
     return [
-        Section("Summary", _summary(by_type, [each.kind for each in watched if each.exceeded])),
+        Section("Summary", _summary(by_type, watched)),
         Section("By component type", [_table("By type", "Type", types), Text(METHOD, "small")]),
         Section("By ATA chapter", [_table("By ATA chapter", "Chapter", chapters)]),
         Section("Alert levels", levels.blocks(scope, watched)),
@@ -57,15 +58,18 @@ def _chapter(kind: ComponentType) -> str:
     return f"ATA {digits[:2].zfill(2)}" if digits else "No code"
 
 
-def _summary(by_type: Mapping[ComponentType, Totals], exceeded: list[ComponentType]) -> list[Block]:
+def _summary(by_type: Mapping[ComponentType, Totals], watched: list[levels.Watched]) -> list[Block]:
     total = sum(by_type.values(), Totals())
     said = f"{wording.counted(total.unscheduled, 'unscheduled removal')} in "
     said += f"{total.hours:,.0f} component hours."
-    if exceeded:
+    if exceeded := [each.kind for each in watched if each.exceeded]:
         names = ", ".join(map(str, exceeded))
         verdict = Verdict(Cell("Above alert level", level="alarm"), f"{names}. In all, {said}")
-    elif total.hours:
+    elif any(each.rate and each.level is not None for each in watched):
         verdict = Verdict(Cell("No alert level passed"), said)
+    elif total.hours:
+        said += " No type has both recent flying and the history that a level needs."
+        verdict = Verdict(Cell("No level to judge by", level="unknown"), said)
     else:
         said = "No hours were recorded in this period, so there are no rates."
         verdict = Verdict(Cell("No flying", level="unknown"), said)
