@@ -11,6 +11,7 @@ from django.utils import timezone
 from diagnostics import findings as plain
 from diagnostics.flight.positions import full_name
 from healthapp.fleet.models import Bound, Component
+from healthapp.fleet.placement import Placement
 from healthapp.health.models import Finding, Kind
 from healthapp.recordings.models import Observation, Recording
 
@@ -99,6 +100,20 @@ def supersede_orphans(component: Component, since: float) -> None:
         order__gte=since,
     )
     orphans.update(superseded_at=timezone.now())
+
+
+def give_to_aircraft(aircraft_id: int) -> None:
+    """Findings on data that was sent for a part alone, if the part was on this aircraft then."""
+    placement, now = Placement(aircraft_id), timezone.now()
+    ever_aboard = {each.component_id for each in placement.installations}
+    loose = live().filter(component__in=ever_aboard, recording__aircraft=None).order_by()
+    rows = loose.exclude(aircraft=aircraft_id).values_list("pk", "component", "start")
+    ids = [
+        pk
+        for pk, component_id, start in rows
+        if any(each.pk == component_id for _, each in placement.at(start or now))
+    ]
+    Finding.objects.filter(pk__in=ids).update(aircraft=aircraft_id)
 
 
 def _key(finding: Finding) -> tuple[int, str, float]:

@@ -13,6 +13,7 @@ from healthapp.fleet.models import Aircraft, Component
 from healthapp.fleet.placement import Placement
 from healthapp.fleet.reassessment import assess_marked_component, lock_aircraft, mark_component
 from healthapp.health.checks import stored_check
+from healthapp.health.findings import give_to_aircraft
 from healthapp.health.status import refresh_aircraft
 from healthapp.jobs.running import Run
 from healthapp.recordings.copies import copies_of
@@ -70,6 +71,7 @@ def _mark_changed_past(aircraft_id: int) -> None:
         logs = Recording.objects.filter(aircraft=aircraft_id, kind__in=LOG_KINDS, counted=True)
         logs.filter(time__gte=since).update(assessed=False)
         follow_installations(aircraft_id, since)
+        give_to_aircraft(aircraft_id)
         aircraft.update(assess_from=None)
 
 

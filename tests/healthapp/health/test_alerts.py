@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from diagnostics.history.assessment import HistoryAssessment
 from healthapp.fleet import bounds, component_types, components, parameters
+from healthapp.fleet.installations import install
 from healthapp.health import alerts
 from healthapp.health.findings import live
 from healthapp.health.gathering import open_alerts
@@ -216,3 +217,10 @@ def test_a_passed_limit_cannot_be_taken_as_the_new_normal(part):
     with pytest.raises(ValidationError, match="Only a deviation or a trend"):
         alerts.close(None, part.alert, "no_fault_found", "It is sound", accept_as_normal=True)
     assert part.alert.closed_at is None and not part.component.resets.exists()
+
+
+def test_findings_go_to_the_aircraft_when_the_installation_is_entered_later(part, aircraft):
+    part.read(ALARM, ALARM)
+    install(None, part.component, "pump", aircraft, at=FIRST_DAY + timedelta(days=1.5))
+    part.run_jobs()
+    assert [each.aircraft for each in live().order_by("order")] == [None, aircraft]
