@@ -129,7 +129,8 @@ class Recording(models.Model):
         ]
 
     def __str__(self) -> str:
-        which = f"of {when(self.start)}" if self.start else str(self.pk)
+        undated = "with no date" if self.kind in LOG_KINDS else str(self.pk)
+        which = f"of {when(self.start)}" if self.start else undated
         return f"{self.get_kind_display()} {which}"
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from healthapp import wording
 from healthapp.fleet.models import Aircraft, Component, Status, worst_first
@@ -26,6 +26,15 @@ def alerts_in(scope: Scope) -> QuerySet[Alert]:
         .defer(*(f"last_finding__observation__{name}" for name in ("values", "detail", "memory")))
         .order_by(worst_zone_first(), "-supported", "-last_seen", "id")
     )
+
+
+def closed_alerts_in(scope: Scope) -> QuerySet[Alert]:
+    """A part whose fault was confirmed has often left the aircraft, or been retired."""
+    closed = Alert.objects.exclude(closed_at=None)
+    if scope.is_fleet:
+        return closed
+    seen_on_it = Q(last_finding__aircraft=scope.aircraft) if scope.aircraft else Q()
+    return closed.filter(Q(component__in=scope.components()) | seen_on_it)
 
 
 def aircraft_in(scope: Scope) -> list[Aircraft]:

@@ -17,6 +17,8 @@ from diagnostics.simulation.turbofans import cmapss_text, simulate_turbofans
 from healthapp.fleet.aircraft import add_aircraft, change_aircraft
 from healthapp.fleet.bounds import bounds_of, confirm_bounds, set_bound
 from healthapp.fleet.components import change_component
+from healthapp.fleet.installations import remove
+from healthapp.health.alerts import close_many
 from healthapp.health.gathering import open_alerts
 from healthapp.reports.models import Kind, Report
 from healthapp.reports.output import fonts
@@ -194,3 +196,11 @@ def test_a_turbofans_report_charts_what_its_alert_is_about(send, issue):
     sections = {section["title"]: section["blocks"][0] for section in content["sections"]}
     assert label(alert.last_finding.parameters[0]) in sections["Trends"]["charts"][0]["title"]
     assert sections["Open alerts"]["rows"][0][-1]["text"].startswith("Cycle ")
+
+
+def test_an_aircraft_keeps_the_closed_alerts_of_a_part_that_left(fly, aircraft, engine, figures_of):
+    fly(0, DEAD_CYLINDER)
+    close_many(None, open_alerts(), "fault_confirmed", "A stuck valve")
+    remove(None, engine)
+    (row,) = figures_of("health", aircraft)["Closed alerts"]
+    assert "Cylinder 2 stopped firing" in row["What was seen"]

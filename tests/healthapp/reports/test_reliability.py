@@ -74,6 +74,11 @@ def test_one_aircraft_has_its_own_share_and_a_bound_where_nothing_failed(half_ye
 
 def test_a_period_with_no_flying_has_no_rates(half_year, figures_of):
     sheets = figures_of("reliability", start=month(8), end=month(10))
+    assert sheets["By type"] == sheets["Alert levels"] == []
+    assert "No flying" in [row["Reliability report"] for row in sheets["Summary"]]
+
+    remove(None, half_year[1].components.get(), month(9), "unscheduled")
+    sheets = figures_of("reliability", start=month(8), end=month(10))
     (row,) = sheets["By type"]
     assert (row["Hours"], row["Per 1,000 h"], row["MTBUR, h"]) == (0, "", "")
     assert sheets["Alert levels"][0]["State"] == "No flying"

@@ -123,7 +123,7 @@ def _table(scope: Scope, about: str, bounds: Sequence[Bound]) -> list[Block]:
     notes = {text: f"[{n}]" for n, text in enumerate(dict.fromkeys(filter(None, written)), 1)}
     rows = [
         [
-            _name(bound),
+            _name(scope, bound),
             *(_edges(scope, bound, zone) for zone in Zone.values),
             cells.number(bound.version),
             Cell(f"Yes {notes[by]}", value=by) if by else Cell("Unconfirmed"),

@@ -144,8 +144,8 @@ def _opinions(scope: Scope, parts: Sequence[Component]) -> list[Block]:
 
 
 def _closed(scope: Scope) -> list[Block]:
-    closed = Alert.objects.filter(component__in=scope.components()).exclude(closed_at=None)
-    closed = closed.exclude(outcome=Alert.Outcome.SUPERSEDED).select_related("component__aircraft")
+    closed = standing.closed_alerts_in(scope).exclude(outcome=Alert.Outcome.SUPERSEDED)
+    closed = closed.select_related("component__aircraft")
     columns = [
         Column("Zone"),
         Column("Component", 1),

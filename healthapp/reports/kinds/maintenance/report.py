@@ -110,9 +110,15 @@ def _of_item(scope: Scope, item: DueItem, alert: Alert | None) -> Task:
         said += [f"Last done on {wording.day(item.last_done)}."] * bool(item.last_done)
     advice = standing.alert_text(scope, alert) if alert else Cell("")
     why = Cell(" ".join(filter(None, said)), advice.detail, link=advice.link)
-    margins = filter(None, item.left.split(", "))
-    left = ", ".join(f"{each[1:]} over" if each[0] == "-" else f"{each} left" for each in margins)
-    return Task(_OF_STATE[item.state], item.component, work, why, item.due_on, left)
+    return Task(_OF_STATE[item.state], item.component, work, why, item.due_on, _margin(item))
+
+
+def _margin(item: DueItem) -> str:
+    """Work that is overdue has nothing left, whatever its other limits allow."""
+    margins = [each for each in item.left.split(", ") if each]
+    over = [f"{each[1:]} over" for each in margins if each.startswith("-")]
+    left = [f"{each} left" for each in margins if item.state != DueItem.State.OVERDUE]
+    return ", ".join(over or left)
 
 
 def _of_alert(scope: Scope, alert: Alert) -> Task:
@@ -125,9 +131,12 @@ def _summary(scope: Scope, tasks: Sequence[Task]) -> list[Block]:
     pressing = [each for each in URGENCIES if counts[each] and each != LATER]
     verdict = Verdict(Cell("Nothing due"), "No alert is open, and no recorded interval is near.")
     if pressing:
-        first = [task.component for task in tasks if task.urgency == pressing[0]]
-        names = dict.fromkeys(cells.component(each, with_aircraft=True).text for each in first)
-        said = f"{wording.counted(len(first), 'item')}, on {wording.some_of(list(names), 5)}."
+        first = dict.fromkeys(
+            f"{cells.component(task.component, with_aircraft=True).text}: {task.work.text}"
+            for task in tasks
+            if task.urgency == pressing[0]
+        )
+        said = f"{wording.some_of(list(first), 5)}."
         verdict = Verdict(Cell(pressing[0], level=URGENCIES[pressing[0]]), said)
     figures = [
         (each, Cell(f"{counts[each]:,}", level=level, value=counts[each]))

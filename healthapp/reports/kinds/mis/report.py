@@ -84,11 +84,7 @@ def _ages(scope: Scope) -> Table:
 
 
 def _outcomes(scope: Scope) -> list[Block]:
-    closed = Alert.objects.filter(scope.during("closed_at"))
-    if scope.aircraft:  # a part whose fault was confirmed has often left the aircraft
-        closed = closed.filter(
-            Q(component__aircraft=scope.aircraft) | Q(last_finding__aircraft=scope.aircraft)
-        )
+    closed = standing.closed_alerts_in(scope).filter(scope.during("closed_at"))
     counts = Counter(closed.values_list("outcome", flat=True))
     by_people = sum(counts[name] for name, _ in Alert.HUMAN_OUTCOMES)
     confirmed = counts[Alert.Outcome.FAULT_CONFIRMED]

@@ -90,7 +90,7 @@ def blocks(scope: Scope, watched: Sequence[Watched]) -> list[Block]:
     ]
     removed = [each for each in watched if any(p.unscheduled and p.hours for p in each.periods)]
     charts = [_chart(each, edges) for each in removed[:MOST_CHARTS]]
-    table = Table("Alert levels", columns, rows, "No part has hours or removals yet.")
+    table = Table("Alert levels", columns, rows, "No part has hours or removals in this period.")
     return [Text(method), table, *([Charts(charts, across=2)] if charts else [])]
 
 

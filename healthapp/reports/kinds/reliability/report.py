@@ -32,18 +32,15 @@ def facts(scope: Scope) -> list[tuple[str, str]]:
 def sections(scope: Scope) -> list[Section]:
     parts = parts_by_type(scope)
     period = [scope.start.timestamp(), scope.end.timestamp()]
-    by_type = {kind: totals_of(group, period)[0] for kind, group in parts.items()}
-    by_chapter: dict[str, Totals] = defaultdict(Totals)
-    for kind, totals in by_type.items():
-        by_chapter[_chapter(kind)] += totals
-    watched = levels.watch(scope, parts)
+    totals = {kind: totals_of(group, period)[0] for kind, group in parts.items()}
+    by_type = {kind: each for kind, each in totals.items() if each.parts}
+    watched = levels.watch(scope, {kind: parts[kind] for kind in by_type})
     most_removed = sorted(by_type, key=lambda kind: -by_type[kind].unscheduled)
     types = [(_name(kind), by_type[kind]) for kind in most_removed]
-    chapters = [(Cell(chapter), totals) for chapter, totals in sorted(by_chapter.items())]
     return [
         Section("Summary", _summary(by_type, watched)),
         Section("By component type", [_table("By type", "Type", types), Text(METHOD, "small")]),
-        Section("By ATA chapter", [_table("By ATA chapter", "Chapter", chapters)]),
+        Section("By ATA chapter", [_table("By ATA chapter", "Chapter", _chapters(by_type))]),
         Section("Alert levels", levels.blocks(scope, watched)),
         Section("Life to failure (Weibull)", lives.blocks(parts)),
     ]
@@ -51,6 +48,19 @@ def sections(scope: Scope) -> list[Section]:
 
 def _name(kind: ComponentType) -> Cell:
     return Cell(kind.name, link=("type", kind.pk), more={"code": kind.code})
+
+
+def _chapters(by_type: Mapping[ComponentType, Totals]) -> list[tuple[Cell, Totals]]:
+    kinds = defaultdict(list)
+    for kind in by_type:
+        kinds[_chapter(kind)].append(kind)
+    return [
+        (
+            Cell(chapter, wording.some_of([kind.name for kind in own], 2)),
+            sum((by_type[kind] for kind in own), Totals()),
+        )
+        for chapter, own in sorted(kinds.items())
+    ]
 
 
 def _chapter(kind: ComponentType) -> str:
@@ -116,4 +126,4 @@ def _table(name: str, first: str, groups: list[tuple[Cell, Totals]]) -> Table:
         ]
         for label, each in groups
     ]
-    return Table(name, columns, rows, "No part has hours or removals yet.")
+    return Table(name, columns, rows, "No part has hours or removals in this period.")
