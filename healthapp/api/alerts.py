@@ -1,6 +1,7 @@
 """Alerts as a work list."""
 
-import django_filters
+from django.db.models import QuerySet
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -10,30 +11,43 @@ from rest_framework.response import Response
 from healthapp.accounts.access import requires
 from healthapp.accounts.models import User
 from healthapp.accounts.rights import Right
-from healthapp.api.shared.views import MessageField, Records, routes
+from healthapp.api.shared.fields import MessageField
+from healthapp.api.shared.filters import by_id
+from healthapp.api.shared.views import Records, routes
+from healthapp.fleet.models import Aircraft
 from healthapp.health import alerts
-from healthapp.health.gathering import open_alerts, worst_zone_first
+from healthapp.health.findings import parameters_in
+from healthapp.health.gathering import worst_zone_first
 from healthapp.health.models import Alert, AlertEvent
 
 MAX_CLOSED_AT_ONCE = 1_000
 
 
 class AlertEventSerializer(serializers.ModelSerializer[AlertEvent]):
+    username = serializers.CharField(source="user.username", allow_null=True)
+
     class Meta:
-        model, fields = AlertEvent, ["time", "act", "user", "text"]
+        model, fields = AlertEvent, ["time", "act", "user", "username", "text"]
 
 
 class AlertSerializer(serializers.ModelSerializer[Alert]):
     aircraft = serializers.IntegerField(source="component.aircraft_id", allow_null=True)
+    registration = serializers.CharField(source="component.aircraft.registration", allow_null=True)
+    component_name = serializers.CharField(source="component.name")
+    parameters = serializers.SerializerMethodField(help_text="Such as `egt6`.")
     message = MessageField()
 
     class Meta:
         model = Alert
         fields = [
-            *("id", "aircraft", "component", "kind", "zone", "message", "opened_at"),
+            *("id", "aircraft", "registration", "component", "component_name"),
+            *("kind", "zone", "parameters", "message", "opened_at"),
             *("flights", "last_seen", "clean_flights", "escalated_by_count", "supported"),
             *("predates_repair", "acknowledged_at", "assigned_to", "closed_at", "outcome"),
         ]
+
+    def get_parameters(self, alert: Alert) -> list[str]:
+        return parameters_in(alert.condition)
 
 
 class AlertHistorySerializer(AlertSerializer):
@@ -44,7 +58,9 @@ class AlertHistorySerializer(AlertSerializer):
 
 
 class AssignmentSerializer(serializers.Serializer[None]):
-    assignee = serializers.PrimaryKeyRelatedField(queryset=User.objects.all(), allow_null=True)
+    assignee = serializers.PrimaryKeyRelatedField(
+        queryset=User.objects.all(), allow_null=True, help_text="An id from `people/`."
+    )
 
 
 class CommentSerializer(serializers.Serializer[None]):
@@ -64,14 +80,19 @@ class ClosingSerializer(OutcomeSerializer):
 
 class ClosingManySerializer(OutcomeSerializer):
     alerts = serializers.ListField(
-        child=serializers.PrimaryKeyRelatedField(queryset=open_alerts()),
+        child=serializers.PrimaryKeyRelatedField(queryset=Alert.objects.all()),
         max_length=MAX_CLOSED_AT_ONCE,
     )
 
 
-class AlertFilter(django_filters.FilterSet):
-    aircraft = django_filters.NumberFilter("component__aircraft")
-    open = django_filters.BooleanFilter("closed_at", "isnull")
+class AlertFilter(filters.FilterSet):
+    aircraft = by_id(Aircraft, "component__aircraft")
+    open = filters.BooleanFilter("closed_at", "isnull")
+    acknowledged = filters.BooleanFilter("acknowledged_at", "isnull", exclude=True)
+    retired = filters.BooleanFilter("component__retired", label="Its component is retired")
+    sort = filters.OrderingFilter(
+        fields=["opened_at", "last_seen", "closed_at", "flights", "clean_flights"]
+    )
 
     class Meta:
         model, fields = Alert, ["component", "kind", "zone", "assigned_to"]
@@ -81,8 +102,14 @@ class AlertFilter(django_filters.FilterSet):
 class Alerts(Records):
     """The findings of one condition on one component, and what was done. Worst first."""
 
-    queryset = Alert.objects.select_related("component").order_by(worst_zone_first(), "-id")
+    queryset = Alert.objects.select_related("component__aircraft").order_by(
+        worst_zone_first(), "-id"
+    )
     filterset_class = AlertFilter
+
+    def get_queryset(self) -> QuerySet[Alert]:
+        rows = super().get_queryset()
+        return rows if self.action == "list" else rows.prefetch_related("events__user")
 
     def get_serializer_class(self) -> type[AlertSerializer]:
         return AlertSerializer if self.action == "list" else AlertHistorySerializer

@@ -10,8 +10,9 @@ from rest_framework.response import Response
 
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
+from healthapp.api.shared.fields import MessageField
 from healthapp.api.shared.sheets import sheet_response, sheet_schema
-from healthapp.api.shared.views import Endpoint, MessageField, Records, routes
+from healthapp.api.shared.views import Endpoint, Records, routes
 from healthapp.fleet.bounds import bounds_of
 from healthapp.fleet.models import Aircraft, Component
 from healthapp.health.again import assess_again
@@ -48,7 +49,7 @@ class Findings(Records):
     serializer_class = FindingSerializer
     filterset_fields = ["aircraft", "component", "recording", "alert", "kind", "zone"]
 
-    @sheet_schema(filters=True)
+    @sheet_schema()
     @action(detail=False, pagination_class=None)
     def export(self, request: Request) -> HttpResponseBase:
         sheet = findings_sheet(self.filter_queryset(self.get_queryset()), self.user.preferred_units)

@@ -1,4 +1,6 @@
+from django.db.models import QuerySet
 from django.urls import path
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -8,7 +10,8 @@ from rest_framework.response import Response
 from healthapp.accounts import job_control
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
-from healthapp.api.shared.views import Endpoint, MessageField, Records, routes
+from healthapp.api.shared.fields import MessageField
+from healthapp.api.shared.views import Endpoint, Records, routes
 from healthapp.jobs.models import Job, Worker
 from healthapp.jobs.overview import overview
 
@@ -44,13 +47,23 @@ class OperationsSerializer(serializers.Serializer[object]):
     free_bytes = serializers.IntegerField()
 
 
+class JobFilter(filters.FilterSet):
+    active = filters.BooleanFilter(label="Queued or running", method="is_active")
+
+    class Meta:
+        model, fields = Job, ["state", "name"]
+
+    def is_active(self, jobs: QuerySet[Job], name: str, active: bool) -> QuerySet[Job]:
+        return (jobs.filter if active else jobs.exclude)(state__in=Job.ACTIVE)
+
+
 @requires(Right.VIEW)
 class Jobs(Records):
     """Background work. `progress` runs from 0 to 1."""
 
     queryset = Job.objects.order_by("-id")
     serializer_class = JobSerializer
-    filterset_fields = ["state", "name"]
+    filterset_class = JobFilter
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])

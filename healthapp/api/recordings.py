@@ -1,7 +1,8 @@
 """Recordings, their samples, and observations."""
 
-import django_filters
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponseBase
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -9,27 +10,35 @@ from rest_framework.request import Request
 
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
+from healthapp.api.shared.filters import by_id
 from healthapp.api.shared.sheets import sheet_response, sheet_schema
 from healthapp.api.shared.views import Records, routes
+from healthapp.fleet.models import Aircraft
 from healthapp.health.checks import checks_of
+from healthapp.health.gathering import with_worst_zone
 from healthapp.recordings.exports import observations_sheet, samples_sheet
-from healthapp.recordings.models import LOG_KINDS, Observation, Recording
+from healthapp.recordings.models import LOG_KINDS, Observation, Recording, Upload
 
 
 class RecordingSerializer(serializers.ModelSerializer[Recording]):
     file = serializers.CharField(source="file.name")
     upload = serializers.IntegerField(source="file.upload_id")
+    worst_zone = serializers.CharField(allow_null=True, help_text="Of its findings.")
 
     class Meta:
         model = Recording
         fields = [
             *("id", "file", "upload", "aircraft", "kind", "format", "start", "seconds"),
             *("running_hours", "airborne_hours", "landings", "parameters", "meters", "quality"),
+            "worst_zone",
         ]
 
 
-class RecordingFilter(django_filters.FilterSet):
-    upload = django_filters.NumberFilter("file__upload")
+class RecordingFilter(filters.FilterSet):
+    upload = by_id(Upload, "file__upload")
+    sort = filters.OrderingFilter(
+        fields={"time": "start", "seconds": "seconds", "landings": "landings"}
+    )
 
     class Meta:
         model, fields = Recording, ["aircraft", "kind"]
@@ -39,7 +48,7 @@ class RecordingFilter(django_filters.FilterSet):
 class Recordings(Records):
     """Flights, ground runs, tables and captures, newest first. A second copy is left out."""
 
-    queryset = Recording.objects.filter(counted=True).select_related("file")
+    queryset = with_worst_zone(Recording.objects.filter(counted=True)).select_related("file")
     serializer_class, filterset_class = RecordingSerializer, RecordingFilter
 
     @sheet_schema()
@@ -81,11 +90,17 @@ class CheckedObservationSerializer(ObservationSerializer):
         return CheckSerializer(checks_of(observation), many=True).data  # type: ignore[arg-type]
 
 
-class ObservationFilter(django_filters.FilterSet):
-    aircraft = django_filters.NumberFilter("recording__aircraft")
+class ObservationFilter(filters.FilterSet):
+    aircraft = by_id(Aircraft, "recording__aircraft")
+    labelled = filters.BooleanFilter(method="with_label")
 
     class Meta:
-        model, fields = Observation, ["component", "recording", "source"]
+        model, fields = Observation, ["component", "recording", "source", "label"]
+
+    def with_label(
+        self, rows: QuerySet[Observation], name: str, has: bool
+    ) -> QuerySet[Observation]:
+        return rows.exclude(label="") if has else rows.filter(label="")
 
 
 @requires(Right.VIEW)
@@ -98,7 +113,7 @@ class Observations(Records):
     def get_serializer_class(self) -> type[ObservationSerializer]:
         return CheckedObservationSerializer if self.action == "retrieve" else ObservationSerializer
 
-    @sheet_schema(filters=True)
+    @sheet_schema()
     @action(detail=False, pagination_class=None)
     def export(self, request: Request) -> HttpResponseBase:
         """In your units."""

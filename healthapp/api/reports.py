@@ -9,8 +9,8 @@ from rest_framework.response import Response
 
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
+from healthapp.api.shared.fields import OwnerSerializer
 from healthapp.api.shared.views import Records, routes
-from healthapp.fleet.models import Aircraft, Component
 from healthapp.reports import issuing
 from healthapp.reports.downloads import download
 from healthapp.reports.models import Kind, Report
@@ -28,14 +28,8 @@ class ReportSerializer(serializers.ModelSerializer[Report]):
         ]
 
 
-class NewReportSerializer(serializers.Serializer[Any]):
+class NewReportSerializer(OwnerSerializer):
     kind = serializers.ChoiceField(Kind.choices)
-    aircraft = serializers.PrimaryKeyRelatedField(
-        queryset=Aircraft.objects.all(), required=False, allow_null=True
-    )
-    component = serializers.PrimaryKeyRelatedField(
-        queryset=Component.objects.all(), required=False, allow_null=True
-    )
     first_day = serializers.DateField(required=False, allow_null=True)
     last_day = serializers.DateField(required=False, allow_null=True)
 

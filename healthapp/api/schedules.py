@@ -1,6 +1,7 @@
 from datetime import datetime
 from typing import Any
 
+from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -10,7 +11,7 @@ from rest_framework.response import Response
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.api.shared.views import Records, routes
-from healthapp.reports import mailing, schedules
+from healthapp.reports import mailing, schedules, timetable
 from healthapp.reports.models import Delivery, Schedule
 
 
@@ -24,6 +25,16 @@ class ScheduleSerializer(serializers.ModelSerializer[Schedule]):
 
     def get_next_runs(self, schedule: Schedule) -> list[datetime]:
         return schedules.coming_runs(schedule)
+
+
+class TimingSerializer(serializers.Serializer[Any]):
+    cron = serializers.CharField(max_length=100)
+    timezone = serializers.CharField(default="UTC")
+
+
+class TimingPreviewSerializer(serializers.Serializer[Any]):
+    words = serializers.CharField()
+    next_runs = serializers.ListField(child=serializers.DateTimeField())
 
 
 class DeliverySerializer(serializers.ModelSerializer[Delivery]):
@@ -58,12 +69,23 @@ class Schedules(Records):
         )
         return self.answer(schedule)
 
+    @extend_schema(parameters=[TimingSerializer], responses=TimingPreviewSerializer)
+    @action(detail=False)
+    def preview(self, request: Request) -> Response:
+        """When such a schedule would run. Nothing is saved."""
+        asked = self.asked(TimingSerializer)
+        timing = asked["cron"], asked["timezone"]
+        timetable.check(*timing)
+        coming = timetable.next_times(*timing, timezone.now(), 5)
+        preview = {"words": timetable.in_words(*timing), "next_runs": coming}
+        return self.show(preview, TimingPreviewSerializer)
+
     @extend_schema(request=None, responses={202: DeliverySerializer})
     @action(detail=True, methods=["post"])
     def send(self, request: Request, pk: int) -> Response:
         """Makes and sends its report now."""
         delivery = schedules.send_now(self.user, self.get_object())
-        return Response(DeliverySerializer(delivery).data, 202)
+        return self.show(delivery, DeliverySerializer, 202)
 
 
 @requires(Right.SCHEDULE)

@@ -10,7 +10,8 @@ from rest_framework.response import Response
 
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
-from healthapp.api.shared.views import Endpoint, MessageField
+from healthapp.api.shared.fields import MessageField
+from healthapp.api.shared.views import Endpoint
 from healthapp.fleet.models import BaselineReset, Component
 from healthapp.health import baselines
 from healthapp.health.trends import MOST_POINTS, USUAL_POINTS, trend_of
@@ -100,17 +101,14 @@ class Trends(Endpoint):
     @extend_schema(parameters=[TrendQuerySerializer])
     def trend(self, request: Request, pk: int) -> Response:
         """One parameter at each flight or row, with the expected band and the fleet's."""
-        component = self.get_object()
-        query = TrendQuerySerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        trend = trend_of(component, **query.validated_data)
-        return Response(self.get_serializer(trend).data)
+        trend = trend_of(self.get_object(), **self.asked(TrendQuerySerializer))
+        return self.show(trend, TrendSerializer)
 
     @extend_schema(request=BaselineResetSerializer, responses={201: BaselineResetSerializer})
     def reset(self, request: Request, pk: int) -> Response:
         """Records a repair, a replacement, or that a change is accepted as normal."""
         reset = baselines.reset(self.user, self.get_object(), **self.valid(BaselineResetSerializer))
-        return Response(BaselineResetSerializer(reset).data, 201)
+        return self.show(reset, BaselineResetSerializer, 201)
 
 
 urlpatterns = [

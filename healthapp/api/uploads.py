@@ -1,9 +1,12 @@
 """Sending files and typed readings, and following their import."""
 
+from collections.abc import Mapping
 from typing import IO, Any
 
+from django.db.models import QuerySet
 from django.http import FileResponse
 from django.urls import path
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -13,17 +16,43 @@ from rest_framework.response import Response
 
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
+from healthapp.api.shared.fields import OwnerSerializer
 from healthapp.api.shared.views import Endpoint, Records, routes
-from healthapp.fleet.models import Aircraft, Component
+from healthapp.fleet.models import Component
 from healthapp.recordings import questions, uploads, withdrawal
 from healthapp.recordings.models import File, RememberedAnswer, Upload
 from healthapp.recordings.originals import download_original
 from healthapp.recordings.typed_readings import type_readings
 
-FILE_FIELDS = ["id", "name", "size", "outcome", "message", "question"]
+FILE_FIELDS = ["id", "upload", "name", "size", "outcome", "message", "question"]
+
+
+class OptionSerializer(serializers.Serializer[Any]):
+    value = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+
+
+class QuestionSerializer(serializers.Serializer[Any]):
+    key = serializers.CharField(help_text="Its name in an upload's `answers`.")
+    text = serializers.CharField()
+    options = OptionSerializer(
+        many=True, help_text="Reply with one's `value`, or for `aircraft` with any aircraft's id."
+    )
+    proposal = serializers.DictField(allow_null=True, help_text="Reply with this, corrected.")
+    preview = serializers.ListField(
+        child=serializers.ListField(child=serializers.CharField()), help_text="The first rows."
+    )
+    shape = serializers.CharField(help_text="If not blank, the reply is saved for such files.")
+
+
+@extend_schema_field(QuestionSerializer)
+class QuestionField(serializers.JSONField):
+    """Given as it is stored."""
 
 
 class FileSerializer(serializers.ModelSerializer[File]):
+    question = QuestionField(allow_null=True)
+
     class Meta:
         model, fields = File, FILE_FIELDS
 
@@ -33,7 +62,8 @@ class UploadSummarySerializer(serializers.ModelSerializer[Upload]):
 
     class Meta:
         model = Upload
-        fields = ["id", "state", "aircraft", "component", "simulated", "created_at", "withdrawn_at"]
+        fields = ["id", "state", "aircraft", "component", "simulated"]
+        fields += ["user", "created_at", "withdrawn_at"]
 
 
 class UploadSerializer(UploadSummarySerializer):
@@ -50,20 +80,13 @@ class UploadSerializer(UploadSummarySerializer):
 
 class FilesSerializer(serializers.Serializer[None]):
     file = serializers.ListField(
-        child=serializers.FileField(allow_empty_file=True), help_text="At most 100 in a request."
+        child=serializers.FileField(allow_empty_file=True),
+        help_text="At most 100 in a request.",
+        error_messages={"not_a_list": "Send the files as multipart/form-data."},
     )
 
     def validate_file(self, files: list[Any]) -> list[tuple[str, IO[bytes]]]:
         return [(file.name, file) for file in files]
-
-
-class OwnerSerializer(serializers.Serializer[None]):
-    aircraft = serializers.PrimaryKeyRelatedField(
-        queryset=Aircraft.objects.all(), required=False, allow_null=True
-    )
-    component = serializers.PrimaryKeyRelatedField(
-        queryset=Component.objects.all(), required=False, allow_null=True
-    )
 
 
 class NewUploadSerializer(FilesSerializer, OwnerSerializer):
@@ -73,11 +96,25 @@ class NewUploadSerializer(FilesSerializer, OwnerSerializer):
     batch = serializers.CharField(
         required=False, allow_blank=True, help_text="The data set of a table's unit numbers."
     )
-    answers = serializers.JSONField(required=False, help_text="Replies in advance, by key.")
+    answers = serializers.JSONField(
+        required=False, help_text="Replies in advance, by their questions' `key`."
+    )
 
 
 class WithdrawalSerializer(serializers.Serializer[None]):
     reason = serializers.CharField(required=False, allow_blank=True, max_length=500)
+
+
+class UploadFilter(filters.FilterSet):
+    outcome = filters.ChoiceFilter(
+        label="Of any of its files", choices=File.Outcome.choices[1:], method="with_file"
+    )
+
+    class Meta:
+        model, fields = Upload, ["aircraft", "component", "user"]
+
+    def with_file(self, rows: QuerySet[Upload], name: str, outcome: str) -> QuerySet[Upload]:
+        return rows.filter(pk__in=File.objects.filter(outcome=outcome).values("upload"))
 
 
 @requires(Right.VIEW, write=Right.UPLOAD)
@@ -85,7 +122,7 @@ class Uploads(Records):
     """Files sent together. `done` includes the assessment. A waiting file's `outcome` is blank."""
 
     queryset = uploads.with_state(Upload.objects.all())
-    filterset_fields = ["aircraft", "component"]
+    filterset_class = UploadFilter
 
     def get_serializer_class(self) -> type[UploadSummarySerializer]:
         with_files = self.action in ("retrieve", "withdraw", "reassign")
@@ -127,8 +164,16 @@ class Uploads(Records):
         return self.answer(upload)
 
 
+class ReplyField(serializers.JSONField):
+    def get_value(self, dictionary: Mapping[Any, Any]) -> Any:
+        """In a form, a word needs no quotes."""
+        given = dictionary.get("reply")
+        is_word = isinstance(given, str) and not given.startswith(("{", '"'))
+        return given if is_word else super().get_value(dictionary)
+
+
 class ReplySerializer(serializers.Serializer[None]):
-    reply = serializers.JSONField(
+    reply = ReplyField(
         help_text="An option's value, an aircraft's id, or the proposal, corrected where needed."
     )
 
@@ -189,7 +234,7 @@ class Readings(Endpoint):
     @extend_schema(request=ReadingsSerializer, responses={202: UploadSummarySerializer})
     def create(self, request: Request, pk: int) -> Response:
         upload = type_readings(self.user, self.get_object(), **self.valid(ReadingsSerializer))
-        return Response(UploadSummarySerializer(Uploads.queryset.get(pk=upload.pk)).data, 202)
+        return self.show(Uploads.queryset.get(pk=upload.pk), UploadSummarySerializer, 202)
 
 
 urlpatterns = [

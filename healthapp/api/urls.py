@@ -7,7 +7,7 @@ from healthapp.topics import gather_urlpatterns
 
 urlpatterns = [
     path("v1/", include((gather_urlpatterns("healthapp.api"), "api"))),
-    re_path(r"^v1/(?:.*/)?$", NoSuchEndpoint.as_view()),
+    re_path(r"^v1/", NoSuchEndpoint.as_view()),
     path("schema/", SchemaFile.as_view(), name="api-schema"),
     path("docs/", Docs.as_view(url_name="api-schema"), name="api-docs"),
 ]

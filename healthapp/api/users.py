@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -14,7 +16,7 @@ from healthapp.accounts.filters import AuditFilter
 from healthapp.accounts.models import AuditEntry, Role, User
 from healthapp.accounts.rights import Right
 from healthapp.api.account import RegistrationSerializer, password_field
-from healthapp.api.shared.views import Records, routes
+from healthapp.api.shared.views import Endpoint, Records, routes
 
 
 class UserSerializer(serializers.ModelSerializer[User]):
@@ -25,6 +27,11 @@ class UserSerializer(serializers.ModelSerializer[User]):
         fields = ["id", "username", "full_name", "email", "role", "is_approved", "is_active"]
         fields += ["registered", "last_login"]
         read_only_fields = ["username", "registered", "last_login"]
+
+
+class PersonSerializer(serializers.ModelSerializer[User]):
+    class Meta:
+        model, fields = User, ["id", "username", "full_name"]
 
 
 class RoleSerializer(serializers.Serializer[Any]):
@@ -48,12 +55,22 @@ class AuditEntrySerializer(serializers.ModelSerializer[AuditEntry]):
         fields += ["target_type", "target_id", "target_name", "details"]
 
 
+class UserFilter(filters.FilterSet):
+    is_approved = filters.BooleanFilter(method="approved")
+
+    class Meta:
+        model, fields = User, ["role", "is_active", "username"]
+
+    def approved(self, rows: QuerySet[User], name: str, approved: bool) -> QuerySet[User]:
+        return rows.exclude(role="") if approved else rows.filter(role="")
+
+
 @requires(Right.MANAGE_USERS)
 class Users(Records):
     """Everyone who has an account. One without a role is waiting for approval."""
 
     queryset, serializer_class = User.objects.all(), UserSerializer
-    filterset_fields = ["role", "is_active", "username"]
+    filterset_class = UserFilter
 
     @extend_schema(request=NewUserSerializer, responses={201: UserSerializer})
     def create(self, request: Request) -> Response:
@@ -82,6 +99,13 @@ class Users(Records):
         return Response({"link": request.build_absolute_uri(path)}, 201)
 
 
+@requires(Right.VIEW)
+class People(mixins.ListModelMixin, Endpoint):
+    """Those to whom an alert can be assigned."""
+
+    queryset, serializer_class = User.objects.approved(), PersonSerializer
+
+
 @requires(Right.READ_AUDIT)
 class Audit(Records):
     """Every change that a person has made, the newest first."""
@@ -90,4 +114,4 @@ class Audit(Records):
     serializer_class, filterset_class = AuditEntrySerializer, AuditFilter
 
 
-urlpatterns = routes({"users": Users, "audit": Audit})
+urlpatterns = routes({"users": Users, "people": People, "audit": Audit})

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-import django_filters as filters
 from django.urls import path
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -11,20 +11,21 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from diagnostics.readers.captures.settings import UNITS
+from diagnostics.vibration.geometry import FAULTS
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
+from healthapp.api.shared.filters import Words, by_id
 from healthapp.api.shared.views import Endpoint, Records, routes
-from healthapp.fleet.models import Component, ComponentType
+from healthapp.fleet.models import Aircraft, Component, ComponentType
 from healthapp.learning import capture_models, labelling
+from healthapp.learning.gathering import HEALTHY
 from healthapp.recordings.captures import bearings, changes, queries
 from healthapp.recordings.captures.curves import curves_of
 from healthapp.recordings.labels import label_observations
-from healthapp.recordings.models import Observation
-
-Plain = serializers.Serializer[Any]
+from healthapp.recordings.models import Observation, Upload
 
 
-class DiagnosisSerializer(Plain):
+class DiagnosisSerializer(serializers.Serializer[Any]):
     fault = serializers.CharField(help_text=f"One of: {', '.join(queries.DIAGNOSES)}.")
     reason = serializers.CharField()
     frequencies = serializers.DictField(child=serializers.FloatField())
@@ -56,19 +57,30 @@ class CaptureSerializer(serializers.ModelSerializer[Observation]):
         return queries.is_stale(capture)
 
 
-class CaptureCorrectionSerializer(Plain):
+class CaptureCorrectionSerializer(serializers.Serializer[Any]):
     sample_rate = serializers.FloatField(required=False)
     rpm = serializers.FloatField(required=False)
     channel = serializers.CharField(required=False, max_length=200)
 
 
-class CaptureLabelSerializer(Plain):
-    label = serializers.CharField(allow_blank=True)  # type: ignore[assignment]
+class CaptureLabelSerializer(serializers.Serializer[Any]):
+    label = serializers.CharField(  # type: ignore[assignment]
+        allow_blank=True, help_text=f"For a model: {', '.join(capture_models.CAPTURE_GRADES)}."
+    )
+
+    def validate_label(self, label: str) -> str:
+        """A diagnosis's `fault` stands for its grade, which is spelt as the pages say it."""
+        return (FAULTS | {"none": HEALTHY}).get(label, label)
 
 
 class CaptureFilter(filters.FilterSet):
-    component = filters.NumberFilter("component", max_value=2**62)
-    aircraft = filters.NumberFilter("component__aircraft", max_value=2**62)
+    q = Words(
+        *("component__name", "component__aircraft__registration", "recording__file__name"),
+        label="Bearing, aircraft or file",
+    )
+    upload = by_id(Upload, "recording__file__upload")
+    component = by_id(Component)
+    aircraft = by_id(Aircraft, "component__aircraft")
     fault = filters.ChoiceFilter(
         "detail__diagnosis__fault", choices=list(queries.DIAGNOSES.items())
     )
@@ -107,7 +119,7 @@ class Captures(Records):
         return Response({name: rows.round(7).tolist() for name, rows in curves.items()})
 
 
-class BearingDescriptionSerializer(Plain):
+class BearingDescriptionSerializer(serializers.Serializer[Any]):
     elements = serializers.IntegerField(required=False)
     element_diameter = serializers.FloatField(required=False)
     pitch_diameter = serializers.FloatField(required=False)
@@ -133,7 +145,8 @@ class BearingSerializer(serializers.ModelSerializer[Component]):
 
     class Meta:
         model = Component
-        fields = ["id", "name", "serial_number", "aircraft", "status", "description", "orders"]
+        fields = ["id", "name", "component_type", "serial_number", "aircraft", "status"]
+        fields += ["description", "orders"]
 
     def get_description(self, bearing: Component) -> dict[str, Any]:
         return bearings.description_of(bearing)
@@ -161,13 +174,13 @@ class Bearings(Records):
         return self.answer(bearing)
 
 
-class CandidateSerializer(Plain):
+class CandidateSerializer(serializers.Serializer[Any]):
     observation = serializers.IntegerField(source="observation_id")
     votes = serializers.ListField(child=serializers.CharField())
     disputed = serializers.BooleanField()
 
 
-class CaptureModelSerializer(Plain):
+class CaptureModelSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(read_only=True)
     component_type = serializers.PrimaryKeyRelatedField(queryset=ComponentType.objects.all())
     features = serializers.ChoiceField(
@@ -182,15 +195,14 @@ class Labelling(Endpoint):
     @extend_schema(responses=CandidateSerializer(many=True))
     def worth_labelling(self, request: Request, pk: int) -> Response:
         """A tri-training model's unlabelled observations, those that are disputed first."""
-        page = self.paginate_queryset(labelling.worth_labelling(self.get_object()))
-        return self.get_paginated_response(self.get_serializer(page, many=True).data)
+        return self.listing(labelling.worth_labelling(self.get_object()), CandidateSerializer)
 
     @requires(Right.TRAIN)
     @extend_schema(request=CaptureModelSerializer, responses={201: CaptureModelSerializer})
     def create(self, request: Request) -> Response:
         """Sets up a tri-training model of which fault a bearing has. Train it as any other."""
         model = capture_models.define_capture_model(self.user, **self.valid(CaptureModelSerializer))
-        return Response(CaptureModelSerializer(model).data, 201)
+        return self.show(model, CaptureModelSerializer, 201)
 
 
 urlpatterns = [

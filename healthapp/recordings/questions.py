@@ -89,10 +89,13 @@ def _checked(question: dict[str, Any], reply: Any) -> Any:
     if question["proposal"] is not None:
         if not isinstance(reply, dict):
             raise ValidationError({"reply": "Send the proposal back, changed where it is wrong."})
+        if question["key"] == "mapping" and (strays := reply.keys() - question["proposal"]):
+            raise ValidationError({"reply": f"A mapping has no “{min(strays)}”."})
         return reply
     values = options_for(question)
     if not isinstance(reply, str | int) or not str(reply).strip():
         raise ValidationError({"reply": "Give an answer."})
     if (values or question["key"] == "aircraft") and str(reply) not in values:
-        raise ValidationError({"reply": "Choose one of the options."})
+        options = "; ".join(f"{value} for {label}" for value, label in list(values.items())[:20])
+        raise ValidationError({"reply": f"Choose one of the options. {options}".strip()})
     return str(reply).strip()

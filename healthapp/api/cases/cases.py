@@ -1,8 +1,6 @@
-from typing import Any
-
-import django_filters
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch
 from django.http import HttpResponseBase
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
@@ -12,20 +10,22 @@ from rest_framework.response import Response
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.api.cases import serializers as shapes
+from healthapp.api.shared.filters import by_id
 from healthapp.api.shared.sheets import sheet_response, sheet_schema
 from healthapp.api.shared.views import Endpoint, Records
 from healthapp.cases import cases, identifying, photographs, spreadsheet
 from healthapp.cases.filters import CaseFilter
 from healthapp.cases.models import Case, Photograph
 from healthapp.cases.tables import content_of
+from healthapp.fleet.models import Component
 from healthapp.health import alert_cases
 
 _SHOWN = Photograph.objects.filter(retired=False)
 
 
 class CaseApiFilter(CaseFilter):
-    component = django_filters.NumberFilter()
-    alert = django_filters.NumberFilter("alert_id")
+    component = by_id(Component)
+    alert = filters.NumberFilter("alert_id")
 
 
 @requires(Right.VIEW, write=Right.ENTER_CASES)
@@ -36,9 +36,6 @@ class Cases(Records):
         Prefetch("photographs", _SHOWN, to_attr="shown")
     )
     serializer_class, filterset_class = shapes.CaseSerializer, CaseApiFilter
-
-    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset if self.detail else super().filter_queryset(queryset)
 
     @extend_schema(request=shapes.NewCaseSerializer, responses={201: shapes.CaseSerializer})
     def create(self, request: Request) -> Response:
@@ -96,8 +93,7 @@ class Cases(Records):
     def identify(self, request: Request) -> Response:
         """The likely modes and the nearest cases. Nothing is kept."""
         diagnosis = identifying.identify(**self.valid(shapes.SeenFeaturesSerializer))
-        context = self.get_serializer_context()
-        return Response(shapes.FailureDiagnosisSerializer(diagnosis, context=context).data)
+        return self.show(diagnosis, shapes.FailureDiagnosisSerializer)
 
     @extend_schema(
         request=shapes.CaseSheetSerializer, responses={201: shapes.ImportedCasesSerializer}
@@ -113,18 +109,25 @@ class Cases(Records):
         """All of the file, or none."""
         given = self.valid(shapes.CaseSheetSerializer)
         done = spreadsheet.import_cases(self.user, *content_of(given.pop("file")), **given)
-        return Response(shapes.ImportedCasesSerializer(done).data, 201)
+        return self.show(done, shapes.ImportedCasesSerializer, 201)
 
-    @sheet_schema(filters=True)
+    @sheet_schema()
     @action(detail=False)
+    def blank(self, request: Request) -> HttpResponseBase:
+        """A sheet to fill in and import, with every feature."""
+        return sheet_response(request, "cases", spreadsheet.export_cases(Case.objects.none()))
+
+    @sheet_schema()
+    @action(detail=False, pagination_class=None)
     def export(self, request: Request) -> HttpResponseBase:
-        """With no case to export, a blank sheet with every feature."""
         chosen = self.filter_queryset(Case.objects.all())
         return sheet_response(request, "cases", spreadsheet.export_cases(chosen))
 
 
 @requires(Right.VIEW, write=Right.ENTER_CASES)
 class Photographs(Endpoint):
+    """Add one with `cases/{id}/photographs/`."""
+
     queryset, serializer_class = _SHOWN, shapes.PhotographSerializer
 
     @extend_schema(

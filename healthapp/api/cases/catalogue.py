@@ -2,16 +2,30 @@ from typing import Any
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
-from healthapp.api.cases.serializers import FailureModeSerializer, FeatureSerializer
 from healthapp.api.shared.views import Records
 from healthapp.cases import catalogue
 from healthapp.cases.models import FailureMode, Feature
+
+
+class FailureModeSerializer(serializers.ModelSerializer[FailureMode]):
+    class Meta:
+        model = FailureMode
+        fields = ["id", "name", "recognition", "model_written", "confirmed", "retired"]
+
+
+class FeatureSerializer(serializers.ModelSerializer[Feature]):
+    categories = serializers.ListField(child=serializers.CharField(), required=False)
+
+    class Meta:
+        model = Feature
+        fields = [*FailureModeSerializer.Meta.fields, "group", "form", "unit", "categories"]
 
 
 class Entries(Records):
@@ -42,7 +56,7 @@ class Features(Entries):
     """What can be seen on a failed part, or in its recorded data."""
 
     queryset, serializer_class = Feature.objects.all(), FeatureSerializer
-    filterset_fields = ["group", "retired"]
+    filterset_fields = ["name", "group", "retired"]
 
 
 @requires(Right.VIEW, write=Right.ENTER_CASES)
@@ -50,4 +64,4 @@ class FailureModes(Entries):
     """The ways in which parts fail."""
 
     queryset, serializer_class = FailureMode.objects.all(), FailureModeSerializer
-    filterset_fields = ["retired"]
+    filterset_fields = ["name", "retired"]

@@ -3,10 +3,10 @@ from typing import Any
 
 from rest_framework import serializers
 
-from healthapp.api.shared.views import MessageField
-from healthapp.cases import catalogue, search
+from healthapp.api.shared.fields import MessageField, OneFileSerializer, optional_id
+from healthapp.cases import catalogue
 from healthapp.cases.cases import MOST_CONFIRMED_AT_ONCE, state_of
-from healthapp.cases.models import Case, FailureMode, Feature, LogEntry, Photograph
+from healthapp.cases.models import Case, Feature, Photograph
 from healthapp.fleet.models import ComponentType
 from healthapp.health.models import Alert
 
@@ -80,17 +80,8 @@ class PhotographFilesSerializer(serializers.Serializer[None]):
     file = serializers.ListField(child=serializers.FileField(), allow_empty=False)
 
 
-class LogbookFileSerializer(serializers.Serializer[None]):
-    file = serializers.FileField(help_text="CSV or Excel.")
-
-
-class _TypedSerializer(serializers.Serializer[None]):
-    component_type = serializers.PrimaryKeyRelatedField(
-        queryset=ComponentType.objects.all(), required=False, allow_null=True
-    )
-
-
-class CaseSheetSerializer(LogbookFileSerializer, _TypedSerializer):
+class CaseSheetSerializer(OneFileSerializer):
+    component_type = optional_id(ComponentType)
     add_unknown = serializers.BooleanField(
         default=False, help_text="Add its new features, values and modes to the catalogue."
     )
@@ -104,21 +95,8 @@ class ImportedCasesSerializer(serializers.Serializer[Any]):
     notes = serializers.ListField(child=serializers.CharField())
 
 
-class FailureModeSerializer(serializers.ModelSerializer[FailureMode]):
-    class Meta:
-        model = FailureMode
-        fields = ["id", "name", "recognition", "model_written", "confirmed", "retired"]
-
-
-class FeatureSerializer(serializers.ModelSerializer[Feature]):
-    categories = serializers.ListField(child=serializers.CharField(), required=False)
-
-    class Meta:
-        model = Feature
-        fields = [*FailureModeSerializer.Meta.fields, "group", "form", "unit", "categories"]
-
-
-class SeenFeaturesSerializer(_TypedSerializer):
+class SeenFeaturesSerializer(serializers.Serializer[Any]):
+    component_type = optional_id(ComponentType)
     features = FeatureValuesField()
 
 
@@ -158,27 +136,3 @@ class FailureDiagnosisSerializer(serializers.Serializer[Any]):
     look_at = NextLookSerializer(allow_null=True)
     version = serializers.IntegerField(source="version.pk", allow_null=True)
     simulated = serializers.BooleanField()
-
-
-class LogEntrySerializer(serializers.ModelSerializer[LogEntry]):
-    class Meta:
-        model = LogEntry
-        fields = ["id", "logbook", "reference", "date", "aircraft", "problem", "action", "times"]
-
-
-class SearchWordsSerializer(serializers.Serializer[None]):
-    q = serializers.CharField(max_length=search.LONGEST_QUERY)
-    source = serializers.ChoiceField(list(search.SOURCES), required=False)  # type: ignore[assignment]
-
-
-class HitSerializer(serializers.Serializer[Any]):
-    score = serializers.FloatField()
-    case = CaseSummarySerializer(allow_null=True)
-    entry = LogEntrySerializer(allow_null=True)
-
-
-class PastProblemsSerializer(serializers.Serializer[Any]):
-    own = CaseSummarySerializer(many=True, help_text="The cases made from this alert.")
-    cases = NearCaseSerializer(many=True)
-    words = serializers.CharField(help_text="What the logbooks were searched for.")
-    entries = HitSerializer(many=True)

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.http import HttpResponse
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -10,12 +11,15 @@ from rest_framework.response import Response
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.api.fleet_setup.bounds import BoundSerializer, ManualSerializer
-from healthapp.api.shared.views import MessageField, Records
+from healthapp.api.shared.fields import MessageField
+from healthapp.api.shared.filters import Words
+from healthapp.api.shared.views import Records
 from healthapp.fleet.aircraft import add_aircraft, change_aircraft
 from healthapp.fleet.bound_edits import bounds_of_aircraft
 from healthapp.fleet.confirming import confirm_for
-from healthapp.fleet.models import Aircraft
+from healthapp.fleet.models import Aircraft, worst_first
 from healthapp.fleet.template_files import download_aircraft
+from healthapp.health.status import refresh_at_once
 
 STATUS_FIELDS = ["status", "status_reason", "data_date", "limits_unconfirmed"]
 
@@ -38,17 +42,30 @@ class NewAircraftSerializer(serializers.Serializer[Any]):
     simulated = serializers.BooleanField(default=False)
 
 
+class AircraftFilter(filters.FilterSet):
+    q = Words("registration", label="Part of a registration")
+    sort = filters.OrderingFilter(
+        fields={"rank": "status", "registration": "registration", "data_date": "data_date"}
+    )
+
+    class Meta:
+        model = Aircraft
+        fields = ["registration", "template", "status", "limits_unconfirmed", "retired"]
+
+
 @requires(Right.VIEW, write=Right.MANAGE_FLEET)
 class Fleet(Records):
     """Aircraft, each with the worst status of its components."""
 
-    queryset, serializer_class = Aircraft.objects.all(), AircraftSerializer
-    filterset_fields = ["registration", "template", "status", "retired"]
+    queryset, serializer_class = Aircraft.objects.alias(rank=worst_first()), AircraftSerializer
+    filterset_class = AircraftFilter
 
     @extend_schema(request=NewAircraftSerializer, responses={201: AircraftSerializer})
     def create(self, request: Request) -> Response:
         """Adds an aircraft, with the template's components installed."""
-        return self.answer(add_aircraft(self.user, **self.valid(NewAircraftSerializer)), 201)
+        aircraft = add_aircraft(self.user, **self.valid(NewAircraftSerializer))
+        refresh_at_once(aircraft.components.order_by("pk"))
+        return self.answer(aircraft, 201)
 
     def partial_update(self, request: Request, pk: int) -> Response:
         aircraft = self.get_object()
@@ -56,7 +73,7 @@ class Fleet(Records):
         return self.answer(aircraft)
 
     @extend_schema(responses=BoundSerializer(many=True))
-    @action(detail=True, filterset_fields=[])
+    @action(detail=True)
     def bounds(self, request: Request, pk: int) -> Response:
         """The bounds that its components are judged by."""
         return self.listing(bounds_of_aircraft(self.get_object()), BoundSerializer)
@@ -67,6 +84,7 @@ class Fleet(Records):
         """Confirms all of those bounds against the manual. `bounds/confirm/` takes a choice."""
         bounds = bounds_of_aircraft(aircraft := self.get_object())
         confirm_for(self.user, aircraft.components.all(), bounds, **self.valid(ManualSerializer))
+        refresh_at_once(aircraft.components.order_by("pk"))
         return Response(status=204)
 
     @extend_schema(responses={(200, "application/toml"): str})

@@ -11,11 +11,12 @@ from rest_framework.response import Response
 from diagnostics import units
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
+from healthapp.api.shared.filters import by_id
 from healthapp.api.shared.views import Records
 from healthapp.fleet import bound_edits
 from healthapp.fleet.bounds import TERMS, confirm_bounds, draft_bound, in_force, retire_bound
 from healthapp.fleet.conditions import MAX_WRITTEN_LENGTH, stored_condition, written_condition
-from healthapp.fleet.models import Allocation, Bound, Zone
+from healthapp.fleet.models import Allocation, Bound, ComponentType, Zone
 
 
 def _edges(side: str) -> serializers.DictField:
@@ -84,11 +85,13 @@ class ManualSerializer(serializers.Serializer[Any]):
 
 
 class BoundConfirmationSerializer(ManualSerializer):
-    bounds = serializers.PrimaryKeyRelatedField(queryset=in_force(), many=True, allow_empty=False)
+    bounds = serializers.PrimaryKeyRelatedField(
+        queryset=in_force(), many=True, allow_empty=False, help_text="Versions in force."
+    )
 
 
 class BoundFilter(filters.FilterSet):
-    component_type = filters.NumberFilter("allocation__component_type")
+    component_type = by_id(ComponentType, "allocation__component_type")
     parameter = filters.CharFilter("allocation__parameter__name")
 
     class Meta:

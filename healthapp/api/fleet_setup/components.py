@@ -1,5 +1,6 @@
 from typing import Any
 
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -10,11 +11,13 @@ from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.api.fleet_setup.aircraft import STATUS_FIELDS
 from healthapp.api.fleet_setup.bounds import BoundSerializer
-from healthapp.api.shared.views import MessageField, Records
+from healthapp.api.shared.fields import MessageField, optional_id
+from healthapp.api.shared.filters import Words
+from healthapp.api.shared.views import Records
 from healthapp.fleet import installations
 from healthapp.fleet.bounds import bounds_of
 from healthapp.fleet.components import add_component, change_component
-from healthapp.fleet.models import Aircraft, Component, ComponentType, Installation
+from healthapp.fleet.models import Aircraft, Component, ComponentType, Installation, worst_first
 from healthapp.maintenance import removals
 
 _OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
@@ -42,7 +45,7 @@ class NewComponentSerializer(serializers.Serializer[Any]):
 
 
 class PlaceSerializer(serializers.Serializer[Any]):
-    aircraft = serializers.PrimaryKeyRelatedField(queryset=Aircraft.objects.all(), **_OPTIONAL)
+    aircraft = optional_id(Aircraft)
     position = serializers.SlugField(max_length=40)
     at = serializers.DateTimeField(
         help_text="By default now or, for a first installation, always.", **_OPTIONAL
@@ -50,9 +53,7 @@ class PlaceSerializer(serializers.Serializer[Any]):
 
     def get_fields(self) -> dict[str, Any]:
         # As an attribute, `parent` would hide the serializer's own.
-        parent = serializers.PrimaryKeyRelatedField(
-            queryset=Component.objects.all(), help_text="In place of `aircraft`.", **_OPTIONAL
-        )
+        parent = optional_id(Component, help_text="In place of `aircraft`.")
         return {**super().get_fields(), "parent": parent}
 
 
@@ -70,17 +71,25 @@ class InstallationSerializer(serializers.ModelSerializer[Installation]):
         read_only_fields = ["component", "aircraft", "parent"]
         validators: list[Any] = []
 
-    def validate_position(self, position: str) -> str:
-        return position.lower()
+
+class ComponentFilter(filters.FilterSet):
+    q = Words("name", "serial_number", "batch", label="Part of a name, serial number or batch")
+    sort = filters.OrderingFilter(
+        fields={"rank": "status", "name": "name", "data_date": "data_date"}
+    )
+
+    class Meta:
+        model = Component
+        fields = ["aircraft", "position", "component_type", "status"]
+        fields += ["serial_number", "batch", "retired"]
 
 
 @requires(Right.VIEW, write=Right.MANAGE_FLEET)
 class Components(Records):
     """Physical parts. `aircraft` and `position` say where each is now."""
 
-    queryset = Component.objects.select_related("component_type")
-    serializer_class = ComponentSerializer
-    filterset_fields = ["aircraft", "component_type", "status", "serial_number", "batch", "retired"]
+    queryset = Component.objects.select_related("component_type").alias(rank=worst_first())
+    serializer_class, filterset_class = ComponentSerializer, ComponentFilter
 
     @extend_schema(request=NewComponentSerializer, responses={201: ComponentSerializer})
     def create(self, request: Request) -> Response:
@@ -96,16 +105,16 @@ class Components(Records):
     def install(self, request: Request, pk: int) -> Response:
         """Installs it, first removing it from wherever it is."""
         made = installations.move(self.user, self.get_object(), **self.valid(PlaceSerializer))
-        return Response(InstallationSerializer(made).data, 201)
+        return self.show(made, InstallationSerializer, 201)
 
     @extend_schema(request=RemovalSerializer, responses=InstallationSerializer)
     @action(detail=True, methods=["post"])
     def remove(self, request: Request, pk: int) -> Response:
         ended = removals.remove(self.user, self.get_object(), **self.valid(RemovalSerializer))
-        return Response(InstallationSerializer(ended).data)
+        return self.show(ended, InstallationSerializer)
 
     @extend_schema(responses=BoundSerializer(many=True))
-    @action(detail=True, filterset_fields=[])
+    @action(detail=True)
     def bounds(self, request: Request, pk: int) -> Response:
         """Its type's bounds, with its own in place of those of the same name."""
         return self.listing(bounds_of(self.get_object()), BoundSerializer)

@@ -61,7 +61,7 @@ class Templates(Endpoint):
         given = self.valid(TemplateImportSerializer)
         text = given.get("text") or template_files.text_of(given["file"])
         imported = import_template(self.user, text)
-        return Response(TemplateSerializer(find_template(imported.name)).data, 201)
+        return self.show(find_template(imported.name), TemplateSerializer, 201)
 
     @extend_schema(parameters=_NAME, request=None, responses=ComponentTypeSerializer(many=True))
     @action(detail=True, methods=["post"], url_path="set-up", pagination_class=None)

@@ -41,18 +41,15 @@ class Models(Records):
 
     @extend_schema(request=serializers.ModelDefinitionSerializer)
     def partial_update(self, request: Request, pk: int) -> Response:
-        model, changes = (
-            self.get_object(),
-            self.valid(serializers.ModelDefinitionSerializer, partial=True),
-        )
+        model = self.get_object()
+        changes = self.valid(serializers.ModelDefinitionSerializer, partial=True)
         return self.answer(definitions.redefine(self.user, model, **changes))
 
-    @extend_schema(responses=serializers.ModelKindSerializer(many=True), filters=False)
+    @extend_schema(responses=serializers.ModelKindSerializer(many=True))
     @action(detail=False)
     def kinds(self, request: Request) -> Response:
         """The kinds of model, with their settings."""
-        page = self.paginate_queryset(list(kinds().values()))
-        return self.get_paginated_response(serializers.ModelKindSerializer(page, many=True).data)
+        return self.listing(list(kinds().values()), serializers.ModelKindSerializer)
 
     @extend_schema(request=serializers.ModelImportSerializer, responses=STARTED)
     @action(detail=False, methods=["post"], url_path="import", url_name="import")
@@ -65,19 +62,15 @@ class Models(Records):
     @action(detail=True, methods=["post"])
     def train(self, request: Request, pk: int) -> Response:
         """Starts a new version. Read `versions/{id}/` until its `state` is no longer `training`."""
-        model = self.get_object()
-        return started(
-            versions.train(self.user, model, **self.valid(serializers.ModelTrainingSerializer))
-        )
+        model, given = self.get_object(), self.valid(serializers.ModelTrainingSerializer)
+        return started(versions.train(self.user, model, **given))
 
     @extend_schema(request=serializers.ModelChangesSerializer, responses=STARTED)
     @action(detail=True, methods=["post"])
     def write(self, request: Request, pk: int) -> Response:
         """A version of a kind that is written by hand. What is left out is proposed."""
-        model = self.get_object()
-        return started(
-            versions.edit(self.user, model, **self.valid(serializers.ModelChangesSerializer))
-        )
+        model, given = self.get_object(), self.valid(serializers.ModelChangesSerializer)
+        return started(versions.edit(self.user, model, **given))
 
     @requires(Right.LABEL)
     @extend_schema(request=serializers.ModelMarksSerializer, responses={204: None})
@@ -99,15 +92,17 @@ class Models(Records):
         failures.mark_run_to_failure(self.user, model.component_type, **given)
         return Response(status=204)
 
-    @extend_schema(responses=serializers.VerdictSerializer(many=True), filters=False)
+    @extend_schema(responses=serializers.VerdictSerializer(many=True))
     @action(detail=True)
     def ranking(self, request: Request, pk: int) -> Response:
         """Each component's last verdict, the worst first."""
-        page = self.paginate_queryset(verdicts.ranking(self.get_object()))
-        shown = serializers.VerdictSerializer(
-            page, many=True, context=self.get_serializer_context()
-        )
-        return self.get_paginated_response(shown.data)
+        return self.listing(verdicts.ranking(self.get_object()), serializers.VerdictSerializer)
+
+    @extend_schema(responses=serializers.PastApprovalSerializer(many=True))
+    @action(detail=True, url_path="approvals", url_name="approvals")
+    def past_approvals(self, request: Request, pk: int) -> Response:
+        """Who approved which version, the latest first."""
+        return self.listing(self.get_object().approvals.all(), serializers.PastApprovalSerializer)
 
     @requires(Right.APPROVE)
     @extend_schema(request=None)

@@ -2,20 +2,22 @@ from typing import Any
 
 from rest_framework import serializers
 
-from healthapp.api.shared.views import MessageField
+from healthapp.api.shared.fields import MessageField, OneFileSerializer
 from healthapp.fleet.models import ComponentType
 from healthapp.learning import versions
-from healthapp.learning.models import MODEL_ZONES, Definition, Model, Verdict, Version
+from healthapp.learning.models import MODEL_ZONES, Approval, Definition, Model, Verdict, Version
 
 DEFINITION = [field.name for field in Definition._meta.fields]
 
 
-def _names() -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(), required=False)
+def _names(help_text: str) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), required=False, help_text=help_text)
 
 
 class ModelDefinitionSerializer(serializers.ModelSerializer[Model]):
-    parameters, grades, attention = _names(), _names(), _names()
+    parameters = _names("From `component-types/{id}/inputs/`. Only the kind `cases` needs none.")
+    grades = _names("The best first. With `failures` as the source of labels, leave them out.")
+    attention = _names("The grades that raise a finding.")
 
     class Meta:
         model = Model
@@ -25,17 +27,10 @@ class ModelDefinitionSerializer(serializers.ModelSerializer[Model]):
 class LearnedModelSerializer(ModelDefinitionSerializer):
     class Meta:
         model = Model
-        fields = [
-            "id",
-            "component_type",
-            "question",
-            "kind",
-            *DEFINITION,
-            "approved",
-            "zone",
-            "retired",
-        ]
+        fields = ["id", "component_type", "question", "kind", *DEFINITION]
+        fields += ["approved", "zone", "retired"]
         read_only_fields = ["retired"]
+        extra_kwargs = {"kind": {"help_text": "A name from `models/kinds/`."}}
 
 
 class ModelVersionSerializer(serializers.ModelSerializer[Version]):
@@ -54,6 +49,11 @@ class ModelVersionSerializer(serializers.ModelSerializer[Version]):
 class ModelVersionDetailSerializer(ModelVersionSerializer):
     class Meta(ModelVersionSerializer.Meta):
         fields = [*ModelVersionSerializer.Meta.fields, "inputs", "scores", "details"]
+
+
+class PastApprovalSerializer(serializers.ModelSerializer[Approval]):
+    class Meta:
+        model, fields = Approval, ["version", "zone", "since", "user", "created_at"]
 
 
 class AnswerOfModelSerializer(serializers.ModelSerializer[Verdict]):
@@ -115,18 +115,26 @@ class ModelInputSerializer(serializers.Serializer[Any]):
 
 
 class ModelTrainingSerializer(serializers.Serializer[Any]):
-    settings = serializers.DictField(required=False)
+    settings = serializers.DictField(required=False, help_text="`models/kinds/` lists them.")
     seed = serializers.IntegerField(default=0)
-    held_out = serializers.FloatField(default=versions.HELD_OUT)
+    held_out = serializers.FloatField(
+        default=versions.HELD_OUT, help_text="The share of components kept for scoring."
+    )
 
 
 class ModelChangesSerializer(serializers.Serializer[Any]):
-    changes = serializers.JSONField(help_text="As the kind of model takes them: see the manual.")
+    changes = serializers.JSONField(
+        default=dict,
+        help_text="For `rules`: `rules`, as in a version's `details`. For `belief_rules`: any of "
+        "`referential_values`, `utilities`, `beliefs`, `rule_weights` and `attribute_weights`.",
+    )
 
 
 class ModelApprovalSerializer(serializers.Serializer[Any]):
-    zone = serializers.CharField(default="notify", help_text=" or ".join(dict(MODEL_ZONES)))
-    earlier = serializers.BooleanField(default=False)
+    zone = serializers.ChoiceField(MODEL_ZONES, default="notify", help_text="Of its findings.")
+    earlier = serializers.BooleanField(
+        default=False, help_text="Also judge the observations that are here already."
+    )
 
 
 class ModelMarksSerializer(serializers.Serializer[Any]):
@@ -139,11 +147,7 @@ class RunToFailureSerializer(serializers.Serializer[Any]):
     failed = serializers.BooleanField(default=True)
 
 
-class ModelFileSerializer(serializers.Serializer[Any]):
-    file = serializers.FileField()
-
-
-class ModelImportSerializer(ModelFileSerializer):
+class ModelImportSerializer(OneFileSerializer):
     component_type = serializers.PrimaryKeyRelatedField(
         queryset=ComponentType.objects.all(), allow_null=True, default=None
     )

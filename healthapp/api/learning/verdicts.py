@@ -1,24 +1,26 @@
 from typing import Any
 
-import django_filters
-from drf_spectacular.utils import extend_schema
+from django_filters import rest_framework as filters
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.api.learning import serializers
+from healthapp.api.shared.filters import by_id
 from healthapp.api.shared.views import Endpoint, Records
 from healthapp.fleet.models import Component, ComponentType
 from healthapp.learning import inputs, verdicts
+from healthapp.learning.models import Model
+from healthapp.recordings.models import Observation
 
 
-class VerdictFilter(django_filters.FilterSet):
-    model = django_filters.NumberFilter()
-    component = django_filters.NumberFilter()
-    observation = django_filters.NumberFilter()
-    latest = django_filters.BooleanFilter()
-    attention = django_filters.BooleanFilter()
+class VerdictFilter(filters.FilterSet):
+    model = by_id(Model)
+    component = by_id(Component)
+    observation = by_id(Observation)
+    latest = filters.BooleanFilter()
+    attention = filters.BooleanFilter()
 
 
 @requires(Right.VIEW)
@@ -44,10 +46,8 @@ class Opinions(Endpoint):
     queryset = Component.objects.all()
     serializer_class = serializers.OpinionSerializer
 
-    @extend_schema(filters=False)
     def list(self, request: Request, pk: int) -> Response:
-        page = self.paginate_queryset(verdicts.latest(self.get_object()))
-        return self.get_paginated_response(self.get_serializer(page, many=True).data)
+        return self.listing(verdicts.latest(self.get_object()), self.serializer_class)
 
 
 @requires(Right.VIEW)
@@ -57,7 +57,5 @@ class Inputs(Endpoint):
     queryset = ComponentType.objects.all()
     serializer_class = serializers.ModelInputSerializer
 
-    @extend_schema(filters=False)
     def list(self, request: Request, pk: int) -> Response:
-        page = self.paginate_queryset(inputs.available(self.get_object()))
-        return self.get_paginated_response(self.get_serializer(page, many=True).data)
+        return self.listing(inputs.available(self.get_object()), self.serializer_class)

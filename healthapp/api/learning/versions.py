@@ -61,8 +61,7 @@ class Versions(Records):
     def try_(self, request: Request, pk: int) -> Response:
         """The verdict on values that you give. Nothing is kept."""
         trial = trials.try_inputs(self.get_object(), **self.valid(serializers.ModelTrialSerializer))
-        shown = serializers.ModelTrialSerializer(trial, context=self.get_serializer_context())
-        return Response(shown.data)
+        return self.show(trial, serializers.ModelTrialSerializer)
 
     @requires(Right.TRAIN)
     @extend_schema(responses={(200, "application/zip"): bytes})

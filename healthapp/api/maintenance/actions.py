@@ -1,6 +1,7 @@
 from typing import Any
 
-import django_filters
+from django.http import HttpResponseBase
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -12,13 +13,16 @@ from diagnostics.readers.mapping import DATE_ORDERS
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.api.operations import JobSerializer
+from healthapp.api.shared.fields import OneFileSerializer
+from healthapp.api.shared.filters import Words, by_id
+from healthapp.api.shared.sheets import sheet_response, sheet_schema
 from healthapp.api.shared.views import Records
 from healthapp.health.models import Alert
 from healthapp.jobs.models import Job
 from healthapp.maintenance import actions
 from healthapp.maintenance.fixes import WORDS, fix_of
 from healthapp.maintenance.history.background import start_import
-from healthapp.maintenance.history.sheet import MAX_BYTES
+from healthapp.maintenance.history.sheet import MAX_BYTES, example
 from healthapp.maintenance.models import Action
 
 _CORRECTABLE = [
@@ -87,8 +91,7 @@ class VoidingSerializer(serializers.Serializer[None]):
     reason = serializers.CharField()
 
 
-class HistoryFileSerializer(serializers.Serializer[None]):
-    file = serializers.FileField()
+class HistoryFileSerializer(OneFileSerializer):
     date_order = serializers.ChoiceField(list(DATE_ORDERS), default="")
 
 
@@ -100,9 +103,17 @@ class HistoryImportedSerializer(serializers.Serializer[Any]):
     unread_columns = serializers.ListField(child=serializers.CharField())
 
 
-class ActionFilter(django_filters.FilterSet):
-    alert = django_filters.NumberFilter("alerts")
-    void = django_filters.BooleanFilter("voided_at", "isnull", exclude=True)
+class ActionFilter(filters.FilterSet):
+    q = Words(
+        *("description", "work_order", "performed_by", "component__serial_number"),
+        label="Words, work order or serial number",
+    )
+    alert = by_id(Alert, "alerts")
+    void = filters.BooleanFilter("voided_at", "isnull", exclude=True)
+    shop_finding = filters.BooleanFilter(
+        "failure_confirmed", "isnull", exclude=True, label="`failure_confirmed` is known"
+    )
+    sort = filters.OrderingFilter(fields=["time", "kind", "work_order"])
 
     class Meta:
         model = Action
@@ -160,5 +171,12 @@ class Actions(Records):
         file = given["file"]
         result = start_import(self.user, file.read(MAX_BYTES + 1), file.name, given["date_order"])
         if isinstance(result, Job):
-            return Response(JobSerializer(result, context=self.get_serializer_context()).data, 202)
-        return Response(HistoryImportedSerializer(result).data)
+            return self.show(result, JobSerializer, 202)
+        return self.show(result, HistoryImportedSerializer)
+
+    @requires(Right.MANAGE_FLEET)
+    @sheet_schema()
+    @action(detail=False)
+    def example(self, request: Request) -> HttpResponseBase:
+        """A spreadsheet with the columns that `import/` reads."""
+        return sheet_response(request, "history-example", example())

@@ -1,6 +1,7 @@
 from typing import Any
 
-import django_filters
+from django.db.models import Q, QuerySet
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
@@ -9,8 +10,10 @@ from rest_framework.response import Response
 
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
-from healthapp.api.shared.views import Endpoint, MessageField, Records
-from healthapp.fleet.models import Aircraft, Component
+from healthapp.api.shared.fields import MessageField
+from healthapp.api.shared.filters import by_id
+from healthapp.api.shared.views import Endpoint, Records
+from healthapp.fleet.models import Aircraft, Component, ComponentType
 from healthapp.maintenance import intervals, readings
 from healthapp.maintenance.due import store
 from healthapp.maintenance.due.planning import plan
@@ -31,9 +34,10 @@ class DueItemSerializer(serializers.ModelSerializer[DueItem]):
         ]
 
 
-class DueFilter(django_filters.FilterSet):
-    aircraft = django_filters.NumberFilter("component__aircraft")
-    component = django_filters.NumberFilter("component")
+class DueFilter(filters.FilterSet):
+    aircraft = by_id(Aircraft, "component__aircraft")
+    component = by_id(Component)
+    component_type = by_id(ComponentType, "component__component_type")
 
     class Meta:
         model, fields = DueItem, ["interval", "state"]
@@ -48,8 +52,7 @@ class Due(mixins.ListModelMixin, Endpoint):
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         """`up_to_date` is false for a moment after a change to more than 100 components."""
         asked = DueFilter(request.query_params)
-        aircraft = asked.form.cleaned_data["aircraft"] if asked.is_valid() else None
-        fresh = store.catch_up(int(aircraft) if aircraft else None)
+        fresh = store.catch_up(asked.form.cleaned_data["aircraft"] if asked.is_valid() else None)
         response = super().list(request, *args, **kwargs)
         response.data["up_to_date"] = fresh
         return response
@@ -104,12 +107,22 @@ class MeterReadingSerializer(serializers.ModelSerializer[Reading]):
         extra_kwargs = {"meter": {"required": False}}
 
 
+class MeterReadingFilter(filters.FilterSet):
+    aircraft = by_id(Aircraft, label="Its own, and its components'", method="on_board")
+
+    class Meta:
+        model, fields = Reading, ["component", "meter"]
+
+    def on_board(self, rows: QuerySet[Reading], name: str, aircraft: Aircraft) -> QuerySet[Reading]:
+        return rows.filter(Q(aircraft=aircraft) | Q(component__aircraft=aircraft))
+
+
 @requires(Right.VIEW, write=Right.RECORD_WORK)
 class MeterReadings(Records):
     """Typed readings of an aircraft's meters, or of a component's own total since new."""
 
     queryset, serializer_class = Reading.objects.all(), MeterReadingSerializer
-    filterset_fields = ["aircraft", "component", "meter"]
+    filterset_class = MeterReadingFilter
 
     @extend_schema(responses={201: MeterReadingSerializer})
     def create(self, request: Request) -> Response:

@@ -22,6 +22,8 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> Response | N
         if NON_FIELD_ERRORS in by_field:
             by_field[api_settings.NON_FIELD_ERRORS_KEY] = by_field.pop(NON_FIELD_ERRORS)
         error = exceptions.ValidationError(by_field)
+    elif isinstance(error, exceptions.NotAuthenticated):
+        error.detail = "Send a token, in the header “Authorization: Token …”."
     elif isinstance(error, ProtectedError | RestrictedError):
         error = InUse()
     elif isinstance(error, SuspiciousOperation):  # too many files or fields, or too large a body

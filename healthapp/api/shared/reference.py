@@ -38,4 +38,6 @@ class NoSuchEndpoint(APIView):
     schema = None
 
     def initial(self, request: Request, *arguments: Any, **options: Any) -> None:
+        if not request.path.endswith("/"):  # a redirect would turn a POST into a GET
+            raise NotFound("End the path with a slash.")
         raise NotFound("There is no such endpoint. /api/docs/ lists them.")

@@ -32,6 +32,14 @@ class Schema(AutoSchema):
         access = endpoint_access(self.view)
         return [{}] if access and not access.right_for(self.method) else super().get_auth()
 
+    def get_filter_backends(self) -> list[Any]:
+        is_own_list = self.view.action in ("list", "export") and "{" not in self.path
+        return list(self.view.filter_backends) if is_own_list else []
+
+    def _map_basic_serializer(self, serializer: Any, direction: Any) -> Any:
+        closed = {"additionalProperties": False} if direction == "request" else {}
+        return super()._map_basic_serializer(serializer, direction) | closed
+
     def _map_serializer_field(self, field: Any, *arguments: Any, **options: Any) -> Any:
         # DRF drops `allow_blank` from a read-only field, though its column may still be blank.
         if isinstance(field, ChoiceField) and field.read_only:

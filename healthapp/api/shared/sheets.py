@@ -10,9 +10,8 @@ from rest_framework.request import Request
 from healthapp.spreadsheets import CONTENT_TYPES, Sheet, download
 
 
-def sheet_schema(filters: bool = False) -> Any:
+def sheet_schema() -> Any:
     return extend_schema(
-        filters=filters,
         parameters=[OpenApiParameter("as", enum=list(CONTENT_TYPES), default="csv")],
         responses={(200, kind.partition(";")[0]): bytes for kind in CONTENT_TYPES.values()},
     )

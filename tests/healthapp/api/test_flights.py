@@ -64,11 +64,23 @@ def test_a_mapping_is_confirmed_through_the_api(analyst, aircraft, run_jobs):
     proposal = waiting["files"][0]["question"]["proposal"]
     proposal["columns"][1]["unit"], proposal["interval"] = "degC", 2
     url = f"/api/v1/files/{waiting['files'][0]['id']}/answer/"
+    misspelt = analyst.api.post(url, {"reply": {"intervall": 2}})
+    assert misspelt.json() == {"reply": ["A mapping has no “intervall”."]}
     assert analyst.api.post(url, {"reply": proposal}).status_code == 202
     run_jobs()
     (recording,) = get(analyst, "recordings/")["results"]
     assert recording["seconds"] == 598
     assert recording["parameters"]["engine1.oil_temperature"]["min"] == 194
+
+
+def test_a_wrong_reply_is_told_the_options(analyst, aircraft, run_jobs):
+    sent = upload(analyst, {"a.csv": short_log(0, registration="N0OTHER")})
+    run_jobs()
+    (file,) = get(analyst, f"files/?upload={sent['id']}&outcome=needs_input")["results"]
+    url = f"/api/v1/files/{file['id']}/answer/"
+    refused = analyst.api.post(url, {"reply": "the red one"}, format="multipart")
+    assert f"{aircraft.pk} for {aircraft.registration}" in refused.json()["reply"][0]
+    assert analyst.api.post(url, {"reply": aircraft.pk}, format="multipart").status_code == 202
 
 
 def test_readings_can_be_typed(analyst, engine, run_jobs):

@@ -41,6 +41,7 @@ def visits(world):
         "api:password-change": Visit("analyst"),
         "api:tokens-list": Visit("analyst"),
         "api:tokens-detail": Visit("analyst", key="mine"),
+        "api:people-list": Visit("analyst"),
         "api:audit-list": Visit("manager"),
         "api:audit-detail": Visit("manager", pk=AuditEntry.objects.first().pk),
         "api:users-list": Visit("admin"),

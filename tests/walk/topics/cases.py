@@ -32,7 +32,7 @@ def visits(world):
         **each("manager", logbook, "logbook-withdraw", "api:logbooks-withdraw"),
         **each("analyst", logbook, "api:logbooks-detail"),
         **each("analyst", None, "api:cases-list", "api:cases-identify", "api:cases-import"),
-        **each("analyst", None, "api:cases-export", "api:logbooks-list"),
+        **each("analyst", None, "api:cases-export", "api:cases-blank", "api:logbooks-list"),
         **each("analyst", None, "api:features-list", "api:failure-modes-list"),
         **each("analyst", case, "api:cases-detail", "api:cases-add-photographs"),
         **each("manager", case, "api:cases-confirm", "api:cases-retire", "api:cases-restore"),

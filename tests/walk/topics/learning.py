@@ -32,6 +32,7 @@ def visits(world):
         **each("analyst", model, "api:models-mark", "api:models-ran-to-failure"),
         **each("analyst", model, "api:models-ranking", "api:models-belief-sheet"),
         **each("manager", model, "api:models-judge-earlier", "api:models-withdraw"),
+        **each("analyst", model, "api:models-approvals"),
         **each("manager", model, "api:models-retire"),
         **each("analyst", version, "api:versions-detail", "api:versions-cancel"),
         **each("analyst", version, "api:versions-edit", "api:versions-try", "api:versions-export"),

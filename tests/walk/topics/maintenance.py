@@ -32,6 +32,7 @@ def visits(world):
         "api:actions-detail": Visit("analyst", pk=action),
         "api:actions-void": Visit("analyst", pk=action),
         "api:actions-import-history": Visit("manager"),
+        "api:actions-example": Visit("manager"),
         "api:due-list": Visit("analyst"),
         "api:components-due": Visit("analyst", pk=part.pk),
         "api:aircraft-meters": Visit("analyst", pk=plane.pk),

@@ -23,4 +23,5 @@ def visits(world):
         **{name: Visit("manager") for name in lists},
         **{name: Visit("manager", pk=schedule.pk) for name in of_schedule},
         **{name: Visit("manager", pk=delivery.pk) for name in of_delivery},
+        "api:schedules-preview": Visit("manager", query="cron=0+6+*+*+1"),
     }

@@ -45,6 +45,51 @@ def test_a_wrong_address_is_answered_in_json(analyst, address, status):
     assert (answer.status_code, answer["Content-Type"]) == (status, "application/json")
 
 
+@pytest.mark.parametrize(
+    ("address", "cause"),
+    [
+        ("alerts/?state=open", "no such filter. It has: component, kind, zone"),
+        ("models/kinds/?name=life", "no such filter. It has none."),
+        ("search/?q=oil&in=cases", "It has: q, source."),
+        ("alerts/?open=yes", "Choose true or false."),
+        ("alerts/?zone=red", "Choose one of: notify, alarm, auto."),
+        ("alerts/?zone=alarm&zone=auto", "Give it once."),
+        ("alerts/?aircraft=999999", "No aircraft has that id."),
+        ("components/?sort=age", "Choose one of: status, -status"),
+    ],
+)
+def test_a_filter_is_never_passed_over(analyst, address, cause):
+    answer = analyst.api.get(f"/api/v1/{address}")
+    assert (answer.status_code, cause in answer.text) == (400, True), answer.text
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({"kind": "health", "aircaft": 1}, "no such field. It takes: aircraft, component, kind"),
+        ({"kind": "weekly"}, "Choose one of: health"),
+        ({"kind": "health", "aircraft": "N1"}, "Give the aircraft's id, which is a number."),
+        ({"kind": "health", "aircraft": 999999}, "No aircraft here has the id 999999."),
+        ({'{"kind": "health"}': ""}, "Content-Type: application/json"),
+    ],
+)
+def test_a_refused_body_is_told_what_would_be_right(analyst, body, cause):
+    answer = analyst.api.post("/api/v1/reports/", body)
+    assert (answer.status_code, cause in answer.text) == (400, True), answer.text
+
+
+def test_a_record_may_be_sent_back_whole(manager, engine):
+    url = f"/api/v1/components/{engine.pk}/"
+    changed = manager.api.get(url).json() | {"serial_number": "L-1"}
+    assert manager.api.patch(url, changed).json() == changed
+
+
+def test_a_call_that_is_made_wrongly_says_how_to_make_it(stranger, manager):
+    assert "Authorization: Token" in stranger.api.get("/api/v1/aircraft/").json()["detail"]
+    assert "slash" in manager.api.post("/api/v1/aircraft").json()["detail"]
+    assert "takes POST, not GET" in manager.api.get("/api/v1/alerts/close-many/").json()["detail"]
+
+
 def test_a_services_refusal_names_the_field(manager):
     answer = manager.api.post("/api/v1/aircraft/", {"registration": "N1", "template": "glider"})
     assert answer.status_code == 400
