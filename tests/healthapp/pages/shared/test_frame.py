@@ -164,4 +164,6 @@ def test_in_a_browser_plotly_loads_only_for_a_chart(page, log_in, admin, assert_
     assert page.get_by_role("heading", level=1).text_content() == "Audit trail"
 
     page.goto("/api/docs/")
-    page.get_by_role("link", name="aircraft", exact=True).wait_for()
+    page.get_by_role("heading", name="aircraft").click()
+    page.get_by_text("/api/v1/aircraft/{id}/confirm/").wait_for()
+    assert_accessible()
