@@ -21,14 +21,13 @@ def flight(site: Site, scale: int) -> None:
 
 
 def history(site: Site, scale: int) -> None:
-    """200 and 2,000 flights of 20 minutes, and half as many jobs done."""
+    """200 and 2,000 flights of 20 minutes, with 50 and 500 entries of work done."""
     aircraft = site.post("aircraft/", registration="BUSY", template="cessna-172s")["id"]
     logs = inputs.flights("cessna-172s", "BUSY", 200 * scale, 20)
     with site.timing("Upload and assess"):
         upload = site.upload(logs, aircraft=aircraft)
     site.pages("The upload's page and API", f"/uploads/{upload}/", f"uploads/{upload}/")
-    site.post("component-types/", name="Magneto")
-    work = inputs.work_history("BUSY", 100 * scale)
+    work = inputs.work_history("BUSY", 50 * scale)
     with site.timing("Import the work history"):
         site.send("actions/import/", [work])
         site.settle()

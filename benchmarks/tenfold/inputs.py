@@ -71,15 +71,14 @@ def logbook(entries: int) -> File:
     return _csv("logbook.csv", ["Ref", "Problem", "Action"], rows)
 
 
-def work_history(registration: str, jobs: int) -> File:
-    """Four jobs a day on 20 magnetos, up to yesterday."""
-    header = ["Serial number", "Type", "Aircraft", "Position", "Work", "Date", "Hours", "Notes"]
+def work_history(registration: str, entries: int) -> File:
+    """One a day on its engine, up to yesterday, each with the hours. One in 20 is a repair."""
+    header = ["Serial number", "Aircraft", "Position", "Work", "Date", "Hours", "Notes"]
     rows = []
-    for job, text in enumerate(_defects(jobs)):
-        part = [f"M-{job % 20}", "Magneto", registration, f"magneto {job % 20 + 1}"]
-        day = date.today() - timedelta(days=1 + (jobs - 1 - job) // 4)
-        kind = "inspection" if job % 3 else "repair"
-        rows.append([*part, kind, day, 1_000 + job // 4, text])
+    for number, text in enumerate(_defects(entries)):
+        day = date.today() - timedelta(days=entries - number)
+        kind = "inspection" if number % 20 else "repair"
+        rows.append(["E-1", registration, "engine1", kind, day, 1_000 + number, text])
     return _csv("history.csv", header, rows)
 
 
