@@ -27,7 +27,7 @@ class Objective:
         self.groups, self.ticked, self.penalty = groups, scale.ticked, penalty
         self.ticks = np.nan_to_num(cases[:, scale.ticked]).astype(np.float32)
         numbers = cases[:, ~scale.ticked]
-        numeric = Scale(scale.ranges[~scale.ticked], scale.ticked[~scale.ticked])
+        numeric = scale.only(~scale.ticked)
         pairs = [numeric.distances(case, numbers).astype(np.float32) for case in numbers]
         self.distances = np.concatenate(pairs)
         self.same = (labels == labels[:, None]).astype(np.float32)

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from diagnostics.cases.similarity import (
+    UNKNOWN_DISTANCE,
     Floats,
     Mask,
     Places,
@@ -62,15 +63,18 @@ class CaseBase:
         self._is_number = ~is_tick & (np.array(category_counts) == 0)
         self._columns = as_columns(values, category_counts)
         self._scale = Scale.of(self._columns)
+        self._known = ~np.isnan(values)
+        self._zeroed = np.where(self._known[:, self._owners], self._columns, 0)
+        self._profiles: dict[int, tuple[Floats, Floats]] = {}
 
     def identify(self, query: Floats, weights: Floats, by_vote: bool) -> Identification:
         """`weights` has one for each feature. Without a vote, the nearest case decides."""
-        shared = ~np.isnan(self.values) & ~np.isnan(query)
+        shared = self._known & ~np.isnan(query)
         # An unknown counts as half alike, so a case with nothing in common could otherwise win.
-        comparable = shared.sum(axis=1) >= FEWEST_KNOWN
+        comparable = (in_common := shared.sum(axis=1, dtype=np.int32)) >= FEWEST_KNOWN
         seen = shared.any(axis=0) & ~(self.is_tick & (query == -1))
         enough = comparable.any() and seen.any()
-        among = comparable if enough else shared.sum(axis=1) > 0
+        among = comparable if enough else in_common > 0
         places, similarities = self.ranked(query, weights, among)
         candidates = self._candidates(places, similarities, weights, by_vote)
         leading = [each.mode for each in candidates[:_LEADING_MODES]]
@@ -85,11 +89,19 @@ class CaseBase:
 
     def ranked(self, query: Floats, weights: Floats, among: Mask) -> tuple[Places, Floats]:
         places = np.flatnonzero(among)
-        similarities = self._scale.similarities(
-            as_columns(query, self._counts), self._columns[places], weights[self._owners]
-        )
-        order = np.argsort(-similarities, kind="stable")
-        return places[order], similarities[order]
+        similarities = self._similarities(as_columns(query, self._counts), weights[self._owners])
+        places = places[np.argsort(-similarities[places], kind="stable")]
+        return places, similarities[places]
+
+    def _similarities(self, query: Floats, weights: Floats) -> Floats:
+        """As `Scale.similarities`, with one product for all ticks, which are (1 − xy) ÷ 2 apart."""
+        shares = weights / weights.sum()
+        ticks = self._scale.ticked & (np.abs(query) == 1)
+        numbers = ~ticks & ~np.isnan(query)
+        distances = self._scale.only(numbers).distances(query[numbers], self._columns[:, numbers])
+        agreement = self._zeroed @ np.where(ticks, query * shares, 0)
+        beyond_unknown = agreement / 2 + (UNKNOWN_DISTANCE - distances) @ shares[numbers]
+        return np.asarray(1 - UNKNOWN_DISTANCE + beyond_unknown).round(12)
 
     def neighbours(self, query: Floats, places: Places, similarities: Floats) -> list[Neighbour]:
         return [
@@ -143,14 +155,18 @@ class CaseBase:
     def _best_separator(self, query: Floats, leading: list[int]) -> int | None:
         if len(leading) < 2:
             return None
-        means, recorded = [], []
-        for mode in leading:
-            columns = self._columns[self.modes == mode]
-            known = (~np.isnan(columns)).sum(axis=0)
-            means.append(np.nansum(columns, axis=0) / np.maximum(known, 1) / self._scale.ranges)
-            recorded.append(known / (known + 1))  # what few cases recorded is a poor guide
+        means, recorded = zip(*map(self._profile, leading), strict=True)
         gaps = np.abs(np.array(means[1:]) - means[0]) * np.minimum(recorded[1:], recorded[0])
         # The runner-up is the mode that most needs ruling out.
         by_column = np.average(gaps, axis=0, weights=0.25 ** np.arange(len(gaps)))
         separation = np.maximum.reduceat(by_column, self._starts) * np.isnan(query)
         return int(separation.argmax()) if separation.max() >= _LEAST_SEPARATION else None
+
+    def _profile(self, mode: int) -> tuple[Floats, Floats]:
+        """Each column's mean in a mode, and its worth: what few cases recorded is a poor guide."""
+        if mode not in self._profiles:
+            own = self.modes == mode
+            known = self._known[own].sum(axis=0)[self._owners]
+            means = self._zeroed[own].sum(axis=0) / np.maximum(known, 1) / self._scale.ranges
+            self._profiles[mode] = means, known / (known + 1)
+        return self._profiles[mode]

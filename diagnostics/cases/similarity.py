@@ -27,6 +27,9 @@ class Scale:
         # In a column that never varied, any other value is as far away as can be.
         return cls(np.where(ticked, 2.0, np.maximum(high - low, 1e-12)), ticked)
 
+    def only(self, columns: Mask) -> Self:
+        return type(self)(self.ranges[columns], self.ticked[columns])
+
     def distances(self, query: Floats, cases: Floats) -> Floats:
         """Column by column, from 0 to 1."""
         distances = np.minimum(np.abs(cases - query) / self.ranges, 1)
@@ -52,9 +55,13 @@ def as_columns(values: Floats, category_counts: list[int]) -> Floats:
     """Turns each category, given as its place among its values, into ±1 columns."""
     owners = column_owners(category_counts)
     places = np.arange(len(owners)) - np.searchsorted(owners, owners)
-    columns = values[..., owners]
-    chosen = (np.array(category_counts)[owners] > 0) & ~np.isnan(columns)
-    return np.where(chosen, np.where(columns == places, 1.0, -1.0), columns)
+    columns = values.take(owners, axis=-1).astype(float, copy=False)
+    of_category = np.array(category_counts)[owners] > 0
+    codes = columns[..., of_category]
+    columns[..., of_category] = np.select(
+        [np.isnan(codes), codes == places[of_category]], [np.nan, 1.0], -1.0
+    )
+    return columns
 
 
 def balanced_order(labels: Places, rng: np.random.Generator) -> Places:

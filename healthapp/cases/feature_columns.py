@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import ValidationError
@@ -41,8 +42,8 @@ def read_features(
 ) -> tuple[list[dict[str, Value]], list[str]]:
     """Each row's `Case.features`, and a sentence for each column that could not be read."""
     listed, problems = catalogue.entries(Feature), []
-    columns = {at: [unguarded(row[at]) for row in records.rows] for at in places}
-    columns = {at: ["" if is_unknown(c) else c for c in cells] for at, cells in columns.items()}
+    read = cache(lambda text: "" if is_unknown(plain := unguarded(text)) else plain)
+    columns = {at: [read(row[at]) for row in records.rows] for at in places}
     # Beside 1 and −1, a 0 is unknown, as Xu, Zhang and Chen write it. Beside 1 alone it is absent.
     signed = any({"-1", "−1"} & {*cells} and _are_ticks(cells) for cells in columns.values())
     rows: list[dict[str, Value]] = [{} for _ in records.rows]
@@ -71,7 +72,7 @@ def read_features(
 
 
 def _are_ticks(cells: list[str]) -> bool:
-    return set(map(value_key, cells)) <= {"", "0", *catalogue.TICKS}
+    return set(map(value_key, set(cells))) <= {"", "0", *catalogue.TICKS}
 
 
 def _feature(
@@ -122,9 +123,10 @@ def _numbers(
 def _put(
     rows: list[dict[str, Value]], feature: Feature, given: list[Any], lines: list[int]
 ) -> None:
+    key, checked = str(feature.pk), cache(partial(catalogue.checked_value, feature))
     for row, value, line in zip(rows, given, lines, strict=True):
         if value not in ("", None):
             try:
-                row[str(feature.pk)] = catalogue.checked_value(feature, value)
+                row[key] = checked(value)
             except ValueError as error:
                 raise Unreadable(f"Line {line}, {feature}: {error}") from None

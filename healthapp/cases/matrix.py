@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Self
 
 import numpy as np
 from django.db.models import QuerySet
 
 from diagnostics.cases.identification import CaseBase
-from diagnostics.cases.similarity import Floats, Places
+from diagnostics.cases.similarity import Floats, Mask, Places
 from healthapp.cases import catalogue
 from healthapp.cases.models import Case, Feature, Value
 
@@ -36,17 +37,22 @@ class Matrix:
 
     def case_base(self) -> CaseBase:
         counts = [len(feature.categories) for feature in self.features]
-        is_tick = np.array([feature.form == Feature.Form.TICK for feature in self.features])
-        return CaseBase(self.values, counts, is_tick, self.modes)
+        return CaseBase(self.values, counts, _are_ticks(self.features), self.modes)
 
 
 def _encoded(cases: Sequence[Mapping[str, Value]], features: Sequence[Feature]) -> Floats:
-    values = np.empty((len(cases), len(features)))
+    """Case by case, which is several times quicker than feature by feature."""
+    keys = [str(feature.pk) for feature in features]
+    cells = np.empty((len(cases), len(keys)), dtype=object)
+    for row, case in zip(cells, cases, strict=True):
+        row[:] = list(map(case.get, keys, repeat(np.nan)))
     for place, feature in enumerate(features):
-        key = str(feature.pk)
-        cells: list[object] = [case.get(key) for case in cases]
-        if feature.form != Feature.Form.NUMBER:
-            codes: dict[object, int] = {name: at for at, name in enumerate(feature.categories)}
-            cells = list(map((codes or {True: 1, False: -1}).get, cells))
-        values[:, place] = np.array(cells, dtype=float)
+        if codes := {name: at for at, name in enumerate(feature.categories)}:
+            cells[:, place] = [codes.get(name, np.nan) for name in cells[:, place]]
+    values = cells.astype(float)
+    values[(values == 0) & _are_ticks(features)] = -1
     return values
+
+
+def _are_ticks(features: Sequence[Feature]) -> Mask:
+    return np.array([feature.form == Feature.Form.TICK for feature in features], dtype=bool)
