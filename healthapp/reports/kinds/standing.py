@@ -24,7 +24,7 @@ def alerts_in(scope: Scope) -> QuerySet[Alert]:
         .filter(component__in=scope.components())
         .select_related("component__aircraft", "last_finding__observation", "assigned_to")
         .defer(*(f"last_finding__observation__{name}" for name in ("values", "detail", "memory")))
-        .order_by(worst_zone_first(), "-supported", "-last_seen", "id")
+        .order_by(worst_zone_first(), "-supported", "-last_finding__order", "id")
     )
 
 

@@ -85,6 +85,6 @@ def test_maintenance_lists_work_by_aircraft_in_order_of_urgency(fleet, engine, m
     assert [row["Work"] for row in sheets["Due later"]] == ["Annual"]
     assert len(sheets["Work done"]) == 2
     assert "work may be missing here, for: N3TEST" in pdf_text(get("pdf"))
-    assert "Due now N2TEST Engine 1: Inspect." in pdf_text(get("pdf"))
+    assert "Due now N2TEST Engine 1 (Inspect)." in pdf_text(get("pdf"))
     own = sheets_of(issue("maintenance", aircraft=fleet[0].pk)("workbook"))
     assert {row["About"] for row in own["To do"]} == {"N1TEST"}

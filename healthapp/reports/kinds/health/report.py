@@ -107,8 +107,8 @@ def _fleet_status(scope: Scope, parts: Sequence[Component]) -> list[Block]:
         ]
     if sum(bool(each.data_date) for each in parts) > MOST_IN_DETAIL:
         caveat = (
-            f"Verdicts, charts and counts below are for the {MOST_IN_DETAIL} components in the "
-            "worst state. An aircraft's own report has them for each of its components."
+            f"Verdicts, charts, counts and gaps below are for the {MOST_IN_DETAIL} components in "
+            "the worst state. An aircraft's own report has them for each of its components."
         )
         blocks.append(Text(caveat, "small"))
     return blocks

@@ -132,7 +132,7 @@ def _summary(scope: Scope, tasks: Sequence[Task]) -> list[Block]:
     verdict = Verdict(Cell("Nothing due"), "No alert is open, and no recorded interval is near.")
     if pressing:
         first = dict.fromkeys(
-            f"{cells.component(task.component, with_aircraft=True).text}: {task.work.text}"
+            f"{cells.component(task.component, with_aircraft=True).text} ({task.work.text})"
             for task in tasks
             if task.urgency == pressing[0]
         )
