@@ -89,8 +89,9 @@ def set_up_the_fleet(manager):
         )
         assert added.status_code == 201
         fleet[name] = added.json()["id"]
+        assert added.json()["limits_unconfirmed"]
         manager.send(f"aircraft/{fleet[name]}/confirm/", manual_revision="Revision 5")
-    assert all(bound["confirmed_at"] for bound in manager.every("bounds/"))
+    assert manager.every("aircraft/", limits_unconfirmed=True) == []
     return fleet
 
 

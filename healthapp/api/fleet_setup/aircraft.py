@@ -10,13 +10,12 @@ from rest_framework.response import Response
 
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
-from healthapp.api.fleet_setup.bounds import BoundSerializer, ManualSerializer
+from healthapp.api.fleet_setup.bounds import BoundSerializer, OwnConfirmationSerializer, confirm_own
 from healthapp.api.shared.fields import MessageField
 from healthapp.api.shared.filters import Words
 from healthapp.api.shared.views import Records
 from healthapp.fleet.aircraft import add_aircraft, change_aircraft
 from healthapp.fleet.bound_edits import bounds_of_aircraft
-from healthapp.fleet.confirming import confirm_for
 from healthapp.fleet.models import Aircraft, worst_first
 from healthapp.fleet.template_files import download_aircraft
 from healthapp.health.status import refresh_at_once
@@ -78,14 +77,13 @@ class Fleet(Records):
         """The bounds that its components are judged by."""
         return self.listing(bounds_of_aircraft(self.get_object()), BoundSerializer)
 
-    @extend_schema(request=ManualSerializer, responses={204: None})
+    @extend_schema(request=OwnConfirmationSerializer, responses={204: None})
     @action(detail=True, methods=["post"])
     def confirm(self, request: Request, pk: int) -> Response:
-        """Confirms all of those bounds against the manual. `bounds/confirm/` takes a choice."""
-        bounds = bounds_of_aircraft(aircraft := self.get_object())
-        confirm_for(self.user, aircraft.components.all(), bounds, **self.valid(ManualSerializer))
-        refresh_at_once(aircraft.components.order_by("pk"))
-        return Response(status=204)
+        """Notes that its bounds were checked against that revision of its manual."""
+        aircraft = self.get_object()
+        components = list(aircraft.components.order_by("pk"))
+        return confirm_own(self, components, bounds_of_aircraft(aircraft))
 
     @extend_schema(responses={(200, "application/toml"): str})
     @action(detail=True)

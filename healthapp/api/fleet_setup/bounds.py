@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -5,6 +6,7 @@ from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
+from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -12,11 +14,13 @@ from diagnostics import units
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.api.shared.filters import by_id
-from healthapp.api.shared.views import Records
+from healthapp.api.shared.views import Endpoint, Records
 from healthapp.fleet import bound_edits
 from healthapp.fleet.bounds import TERMS, confirm_bounds, draft_bound, in_force, retire_bound
 from healthapp.fleet.conditions import MAX_WRITTEN_LENGTH, stored_condition, written_condition
-from healthapp.fleet.models import Allocation, Bound, ComponentType, Zone
+from healthapp.fleet.confirming import confirm_for
+from healthapp.fleet.models import Allocation, Bound, Component, ComponentType, Zone
+from healthapp.health.status import refresh_at_once
 
 
 def _edges(side: str) -> serializers.DictField:
@@ -88,6 +92,27 @@ class BoundConfirmationSerializer(ManualSerializer):
     bounds = serializers.PrimaryKeyRelatedField(
         queryset=in_force(), many=True, allow_empty=False, help_text="Versions in force."
     )
+
+
+class OwnConfirmationSerializer(ManualSerializer):
+    bounds = serializers.ListField(
+        child=serializers.IntegerField(),
+        required=False,
+        allow_empty=False,
+        help_text="The ids of those that you checked. By default all.",
+    )
+
+
+def confirm_own(endpoint: Endpoint, components: Sequence[Component], own: list[Bound]) -> Response:
+    """For an aircraft or a component, given the bounds that it is judged by."""
+    given = endpoint.valid(OwnConfirmationSerializer)
+    known = {bound.pk: bound for bound in own}
+    if strays := set(given.get("bounds", ())) - known.keys():
+        raise ValidationError({"bounds": [f"It is not judged by bound {min(strays)}."]})
+    chosen = {known[pk] for pk in given.get("bounds", known)}
+    confirm_for(endpoint.user, components, chosen, given["manual_revision"])
+    refresh_at_once(components)
+    return Response(status=204)
 
 
 class BoundFilter(filters.FilterSet):

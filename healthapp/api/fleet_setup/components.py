@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.api.fleet_setup.aircraft import STATUS_FIELDS
-from healthapp.api.fleet_setup.bounds import BoundSerializer
+from healthapp.api.fleet_setup.bounds import BoundSerializer, OwnConfirmationSerializer, confirm_own
 from healthapp.api.shared.fields import MessageField, optional_id
 from healthapp.api.shared.filters import Words
 from healthapp.api.shared.views import Records
@@ -118,6 +118,13 @@ class Components(Records):
     def bounds(self, request: Request, pk: int) -> Response:
         """Its type's bounds, with its own in place of those of the same name."""
         return self.listing(bounds_of(self.get_object()), BoundSerializer)
+
+    @extend_schema(request=OwnConfirmationSerializer, responses={204: None})
+    @action(detail=True, methods=["post"])
+    def confirm(self, request: Request, pk: int) -> Response:
+        """Notes that its bounds were checked against that revision of its manual."""
+        component = self.get_object()
+        return confirm_own(self, [component], bounds_of(component))
 
 
 @requires(Right.VIEW, write=Right.MANAGE_FLEET)

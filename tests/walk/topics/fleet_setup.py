@@ -49,6 +49,7 @@ def visits(world):
         "api:components-list": Visit("analyst", write="manager", query=f"aircraft={aircraft}"),
         "api:components-detail": Visit("analyst", write="manager", pk=component),
         "api:components-bounds": Visit("analyst", pk=component),
+        "api:components-confirm": Visit("manager", pk=component),
         "api:components-install": Visit("manager", pk=component),
         "api:components-remove": Visit("manager", pk=component),
         "api:installations-list": Visit("analyst"),

@@ -136,3 +136,22 @@ def test_a_plain_number_cannot_become_a_category(call):
     ratio = call("post", "parameters/", 201, name="ratio")
     refusal = call("patch", f"parameters/{ratio['id']}/", 400, categories=["low"])
     assert "is a number, not a category" in str(refusal)
+
+
+def test_some_of_a_components_bounds_are_confirmed_for_it_alone(manager):
+    def engine_of(registration):
+        new = {"registration": registration, "template": "piston"}
+        aircraft = manager.api.post("/api/v1/aircraft/", new).json()["id"]
+        found = manager.api.get(f"/api/v1/components/?aircraft={aircraft}&position=engine1")
+        return f"/api/v1/components/{found.json()['results'][0]['id']}/"
+
+    def confirmed(engine):
+        bounds = manager.api.get(f"{engine}bounds/").json()["results"]
+        return [bound["name"] for bound in bounds if bound["confirmed_at"]]
+
+    mine, other = engine_of("N1"), engine_of("N2")
+    first = manager.api.get(f"{mine}bounds/").json()["results"][0]
+    checked = {"manual_revision": "Revision 5", "bounds": [first["id"]]}
+    assert manager.api.post(f"{mine}confirm/", checked).status_code == 204
+    assert (confirmed(mine), confirmed(other)) == ([first["name"]], [])
+    assert "not judged by" in manager.api.post(f"{mine}confirm/", checked).json()["bounds"][0]
