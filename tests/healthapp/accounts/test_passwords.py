@@ -42,9 +42,9 @@ def test_without_mail_an_admin_makes_the_link(stranger, admin, analyst, settings
     link = admin.api.post(f"/api/v1/users/{analyst.user.pk}/reset-link/").json()["link"]
     key = link.split("/")[-2]
     someone_elses = f"{admin.user.pk}-{key.partition('-')[2]}"
-    reset = "/api/v1/account/reset/"
-    assert stranger.api.post(reset, {"key": someone_elses, **NEW}).status_code == 400
-    assert stranger.api.post(reset, {"key": key, **NEW}).status_code == 204
+    reset, new = "/api/v1/account/reset/", {"password": NEW["password"]}
+    assert stranger.api.post(reset, {"key": someone_elses, **new}).status_code == 400
+    assert stranger.api.post(reset, {"key": key, **new}).status_code == 204
     assert has_new_password("analyst")
 
 

@@ -6,7 +6,8 @@ from healthapp.accounts import first_admin, users
 from healthapp.accounts.models import AuditEntry, User
 
 SECRET = "a-long-enough-secret"
-NEWCOMER = {"username": "newcomer", "password": SECRET, "again": SECRET}
+CREDENTIALS = {"username": "newcomer", "password": SECRET}
+NEWCOMER = {**CREDENTIALS, "again": SECRET}
 
 
 def test_a_newcomer_sees_nothing_until_approved(stranger, admin):
@@ -14,7 +15,7 @@ def test_a_newcomer_sees_nothing_until_approved(stranger, admin):
     newcomer = User.objects.get(username="newcomer")
     assert newcomer.role == ""
     assert "waiting for an admin" in stranger.pages.post("/accounts/login/", NEWCOMER).text
-    assert stranger.api.post("/api/v1/account/login/", NEWCOMER).status_code == 400
+    assert stranger.api.post("/api/v1/account/login/", CREDENTIALS).status_code == 400
     assert "newcomer" in admin.pages.get("/users/").text
 
     admin.pages.post(f"/users/{newcomer.pk}/approve/", {"role": "analyst"})
@@ -27,10 +28,10 @@ def test_a_newcomer_sees_nothing_until_approved(stranger, admin):
 
 
 def test_the_api_registers_approves_and_logs_in(stranger, admin):
-    pk = stranger.api.post("/api/v1/account/register/", NEWCOMER).json()["id"]
+    pk = stranger.api.post("/api/v1/account/register/", CREDENTIALS).json()["id"]
     assert admin.api.post(f"/api/v1/users/{pk}/approve/", {"role": "manager"}).json()["is_approved"]
 
-    token = stranger.api.post("/api/v1/account/login/", NEWCOMER).json()["token"]
+    token = stranger.api.post("/api/v1/account/login/", CREDENTIALS).json()["token"]
     stranger.api.credentials(HTTP_AUTHORIZATION=f"Token {token}")
 
     assert stranger.api.get("/api/v1/account/").json()["role"] == "manager"
