@@ -153,11 +153,11 @@ def test_another_script_takes_a_system_font_and_one_with_no_font_is_owned_up_to(
 @pytest.mark.parametrize(
     ("asked", "cause"),
     [
-        ({"kind": "weather"}, "not a valid choice"),
+        ({"kind": "weather"}, "Choose one of: health"),
         ({"kind": "health", "first_day": "2024-01-01"}, "describes the present"),
         ({"kind": "mis", "first_day": "2024-02-01", "last_day": "2024-01-01"}, "start before"),
         ({"kind": "mis", "last_day": "9999-12-31"}, "and today"),
-        ({"kind": "mis", "aircraft": 987654}, "does not exist"),
+        ({"kind": "mis", "aircraft": 987654}, "No aircraft here has the id"),
     ],
 )
 def test_a_bad_request_names_its_cause(analyst, asked, cause):
