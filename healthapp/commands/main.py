@@ -33,6 +33,7 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "healthapp.settings")
     # Jobs supply the parallelism; idle BLAS threads would only spin against them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # for ° in any locale
     command, *arguments = sys.argv[1:] or ["help"]
     if command in ("help", "--help", "-h") and not arguments:
         print(USAGE)

@@ -54,9 +54,10 @@ def test_it_prints_the_documented_json_and_touches_no_store(tmp_path):
 def test_a_file_that_cannot_be_read_is_named_and_gives_exit_code_one(tmp_path):
     (tmp_path / "a.csv").write_bytes(short_log(-400))
     (tmp_path / "empty.csv").touch()
-    code, text = assess(tmp_path, tmp_path / "missing.csv")
+    (tmp_path / "café.csv").touch()
+    code, text = assess(tmp_path, tmp_path / "missing.csv", PYTHONIOENCODING="ascii")
     assert code == 1
-    assert "empty.csv: " in text
+    assert "empty.csv: " in text and "caf?.csv: " in text
     assert "missing.csv: No such file" in text
     assert "Engine 1: HEALTHY" in text  # as of its last recording, however long ago
     assert "limits are not confirmed" in text
