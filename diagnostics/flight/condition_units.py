@@ -57,7 +57,8 @@ def as_written(stored: str, unit_of: UnitOf, preferred: Mapping[str, str] = {}) 
 
 def as_message(stored: str, unit_of: UnitOf) -> str:
     """For a stored message, which `units.render` shows in each reader's units."""
-    return _with_units(stored, unit_of, units.quantity)
+    marked = _with_units(stored, unit_of, units.quantity)
+    return re.sub(r"_(?![^⟦]*⟧)", " ", marked)  # but not within a marker
 
 
 def _with_units(stored: str, unit_of: UnitOf, write: Callable[[float, str], str]) -> str:

@@ -11,7 +11,7 @@ from diagnostics.flight.derived import sibling_difference
 from diagnostics.flight.occurrences import Occurrences
 from diagnostics.flight.positions import family_of
 from diagnostics.flight.view import Series, View
-from diagnostics.flight.wording import duration
+from diagnostics.flight.wording import duration, times
 from diagnostics.units import quantity
 
 EDGE_WORDS = {"notify": "advisory limit", "alarm": "caution limit", "auto": "red line"}
@@ -50,7 +50,7 @@ def finding(
         causes = causes_for(about[0], "not_firing")
     if (count := sum(found.counts.values())) > 1:
         total = duration(sum(found.seconds.values()))
-        message += f" It left the safe zone {count:,} times, for {total} in all."
+        message += f" It left the safe zone {times(count)}, for {total} in all."
     if not not_firing and _in_doubt(view, about, found.worst):
         message += (
             " The reading changed abruptly or stood still, so the probe may be at fault instead. "

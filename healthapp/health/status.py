@@ -30,6 +30,7 @@ class _Standing:
     reason: str
     until: datetime | None = None  # when a healthy status runs out
     monitored: bool = True
+    was_healthy: bool = False  # as of its last data, where that is too old
 
 
 def refresh_component(component: Component, now: datetime | None = None) -> None:
@@ -42,6 +43,8 @@ def refresh_component(component: Component, now: datetime | None = None) -> None
     latest = list(counted.reverse()[:MOST_OBSERVATIONS])
     standing = _by_alerts(component) or _by_checks(component, bounds, latest, now or timezone.now())
     known = {} if standing.status == Status.UNKNOWN else {"last_known_status": standing.status}
+    if standing.was_healthy and not component.last_known_status:
+        known = {"last_known_status": Status.HEALTHY}
     Component.objects.filter(pk=component.pk).update(
         status=standing.status,
         status_reason=standing.reason,
@@ -122,7 +125,11 @@ def _by_checks(
     fresh = [each for each in latest if each.data_date + life > now]
     flown = [each for each in fresh if not each.ground_run]
     if not fresh:
-        return _Standing(Status.UNKNOWN, f"No data in {days} days.")
+        last = max(each.data_date for each in latest)
+        was_healthy = (
+            days > 0 and _by_checks(component, bounds, latest, last).status == Status.HEALTHY
+        )
+        return _Standing(Status.UNKNOWN, f"No data in {days} days.", was_healthy=was_healthy)
     if not flown:
         reason = "Its recent data is all from the ground, and only a flight can show it healthy."
         return _Standing(Status.UNKNOWN, reason)

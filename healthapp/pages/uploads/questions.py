@@ -46,7 +46,8 @@ class MappingForm(forms.Form):
 
     def __init__(self, question: dict[str, Any], **options: Any) -> None:
         self.proposal, self.preview = question["proposal"], question["preview"]
-        super().__init__(**options | {"initial": dict(self.proposal)})
+        options["initial"] = dict(self.proposal)
+        super().__init__(**options)
         for doubt in ("date_order", "decimal"):
             self.initial[doubt] = ""  # nothing in the file supports the guess
             if not self.proposal[doubt]:

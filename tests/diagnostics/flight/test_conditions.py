@@ -114,4 +114,5 @@ def test_a_number_that_could_be_misread_is_refused(written, cause):
 
 
 def test_a_message_quotes_a_condition_in_the_readers_units():
-    assert render(as_message("cht > 392", unit_of), METRIC) == "cht > 200 °C"
+    message = as_message("at_power and cht > 392 and apart > 18", unit_of)
+    assert render(message, METRIC) == "at power and cht > 200 °C and apart > 10 °C"

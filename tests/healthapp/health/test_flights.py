@@ -154,6 +154,11 @@ def test_a_part_whose_data_has_stopped_still_makes_its_aircraft_unknown(aircraft
     assert (fresh(aircraft).status, aircraft.status_reason[:9]) == ("unknown", "Airframe:")
 
 
+def test_old_logs_that_are_clean_give_the_last_known_status(engine, fly):
+    fly(-100)
+    assert (fresh(engine).status, engine.last_known_status) == ("unknown", "healthy")
+
+
 def test_an_engine_with_no_data_makes_its_aircraft_unknown(aircraft, send):
     log = engine_monitor_log(0, **{"RPM": "", "Oil Press (psi)": "", "Normal Accel (g)": 1.1})
     send("a.csv", log, aircraft=aircraft)

@@ -1,3 +1,4 @@
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from diagnostics.simulation.faults import Fault
@@ -51,3 +52,9 @@ def test_alerts_are_acknowledged_and_closed_together(analyst, manager, engine, f
     assert "Old logs." in refused.text
     manager.pages.post(url, {"outcome": "already_repaired", "reason": "Old logs."})
     assert not open_alerts().exists()
+
+
+def test_no_order_of_dates_is_chosen_in_advance(analyst, engine, send):
+    file = send("a.csv", "Date,Oil Temp (degF)\n05/06/2024,190\n", component=engine).files.get()
+    form = analyst.pages.get(reverse("file-answer", args=[file.pk])).context["form"]
+    assert (form["date_order"].value(), form["date_order"].field.required) == ("", True)
