@@ -81,7 +81,7 @@ def _is_air_in_doubt(channel: Channel, body: Body) -> bool:
     if channel.name != "outside_air_temperature":
         return False
     values = body.numbers[channel.column]
-    return 10 * np.count_nonzero(values > _HOTTEST_AIR_CELSIUS) <= len(values)
+    return 10 * int(np.count_nonzero(values > _HOTTEST_AIR_CELSIUS)) <= len(values)
 
 
 def _timing(request: Request, body: Body, columns: list[int], preamble: str) -> Timing:
