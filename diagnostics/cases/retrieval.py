@@ -11,7 +11,7 @@ from diagnostics.cases.similarity import UNKNOWN_DISTANCE, Floats, Mask, Places,
 
 Words = NDArray[np.uint64]
 
-_LAYERS = 8
+_WORD = 64
 _BLOCK = 1024  # cases whose words stay in the processor's cache while every layer reads them
 _STRETCHES = 20  # for each neighbour wanted
 _ROUNDING = 1e-9
@@ -21,9 +21,11 @@ class Index:
     def __init__(self, cases: Floats, scale: Scale, weights: Floats) -> None:
         self.cases, self.scale, self.weights = cases, scale, weights
         shares = weights / weights.sum()
-        self._shares, self._number_shares = shares[scale.ticked], shares[~scale.ticked]
-        self._known = _pack(~np.isnan(cases)[:, scale.ticked])
-        self._present = _pack((cases == 1)[:, scale.ticked])
+        # In order of weight, the columns of one word are alike, and so need few layers.
+        self._ticked = np.flatnonzero(scale.ticked)[np.argsort(-shares[scale.ticked])]
+        self._shares, self._number_shares = shares[self._ticked], shares[~scale.ticked]
+        self._known = _pack(~np.isnan(cases)[:, self._ticked])
+        self._present = _pack((cases == 1)[:, self._ticked])
         self._numbers = np.ascontiguousarray(cases[:, ~scale.ticked].T)
         layers, self._layer_shares = _layers(self._shares)
         self._layers = _pack(layers)
@@ -31,7 +33,7 @@ class Index:
 
     def nearest(self, query: Floats, count: int) -> tuple[Floats, Places]:
         """The similarities and places of the nearest cases. Of equals, the earlier comes first."""
-        ticks, numeric = query[self.scale.ticked], ~self.scale.ticked
+        ticks, numeric = query[self._ticked], ~self.scale.ticked
         known = np.abs(ticks) == 1
         query_known, query_present = _pack(np.stack([known, ticks == 1])).T.copy()
         rough = np.zeros(len(self.cases))
@@ -53,17 +55,29 @@ class Index:
 
 
 def _layers(shares: Floats) -> tuple[Mask, Floats]:
-    """Sets of columns with a weight each, which add up to `shares`, or nearly."""
-    distinct = np.unique(shares)
-    if len(distinct) <= _LAYERS:
-        return shares == distinct[:, None], distinct
-    step, bits = shares.max() / (2**_LAYERS - 1), 1 << np.arange(_LAYERS)
-    return (np.rint(shares / step).astype(int) & bits[:, None]) > 0, step * bits
+    """Sets of one word's columns with a weight each, which add up to `shares`, or nearly."""
+    # Rounded to this, the errors add up to well under the scatter of the cases' similarities.
+    coarsest = 1.2 * np.linalg.norm(shares) / max(len(shares), 1) or 1
+    layers, weights = [], []
+    for start in range(0, len(shares), _WORD):
+        own = shares[start : start + _WORD]
+        distinct, span = np.unique(own), np.ptp(own)
+        bits = 1 << np.arange(int(span / coarsest).bit_length())
+        if len(distinct) <= len(bits) + 1:
+            sets, each = own == distinct[:, None], distinct
+        else:
+            step = span / 2 ** len(bits)
+            levels = np.minimum((own - own.min()) // step, bits.sum()).astype(int)
+            sets = np.vstack([np.ones(len(own), dtype=bool), (levels & bits[:, None]) > 0])
+            each = np.r_[own.min() + step / 2, step * bits]
+        layers += list(np.pad(sets, [(0, 0), (start, len(shares) - start - len(own))]))
+        weights += list(each)
+    return np.array(layers, dtype=bool).reshape(len(weights), len(shares)), np.array(weights)
 
 
 def _pack(flags: Mask) -> Words:
     """(rows, columns) becomes (words, rows)."""
-    padded = np.zeros((len(flags), -(-flags.shape[1] // 64) * 64), dtype=bool)
+    padded = np.zeros((len(flags), -(-flags.shape[1] // _WORD) * _WORD), dtype=bool)
     padded[:, : flags.shape[1]] = flags
     return np.packbits(padded, axis=1).view(np.uint64).T.copy()
 
