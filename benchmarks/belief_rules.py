@@ -16,8 +16,9 @@ from sklearn.metrics import mean_squared_error
 from sklearn.model_selection import RepeatedKFold, cross_validate
 
 from benchmarks.harness import DATA, Result, best_time, print_table
+from diagnostics.arrays import Floats
 from diagnostics.belief_rules.estimator import BeliefRuleBase
-from diagnostics.belief_rules.rules import Floats, Rules
+from diagnostics.belief_rules.rules import Rules
 
 
 class Pipeline:

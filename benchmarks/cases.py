@@ -15,13 +15,14 @@ from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neighbors import NearestNeighbors
 
 from benchmarks.harness import DATA, Result, best_time, print_table
+from diagnostics.arrays import Floats, Indices
 from diagnostics.cases.classifier import CaseBasedClassifier
-from diagnostics.cases.similarity import Floats, Places, as_columns, column_owners
+from diagnostics.cases.similarity import as_columns, column_owners
 from diagnostics.simulation.cases import GROUPS, simulate_cases
 
 TARGETS = {"soybean": 0.93, "vote": 0.955}
 SHUFFLES = 10
-CaseBase = tuple[Floats, NDArray[Any], Places]
+CaseBase = tuple[Floats, NDArray[Any], Indices]
 
 
 def case_base(name: str, folder: Path = DATA) -> CaseBase:

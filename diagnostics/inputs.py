@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-Floats = NDArray[np.float64]
+from diagnostics.arrays import Floats, Indices
 
 FEWEST_ROWS = 6
 MOST_CATEGORIES = 200
@@ -40,7 +40,7 @@ class Training:
     columns: list[Column]
     values: Floats  # (rows, columns), NaN where unknown
     classes: NDArray[Any]
-    labels: NDArray[np.intp]  # each row's place in `classes`
+    labels: Indices  # each row's place in `classes`
 
 
 def read_training(

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 
-from diagnostics.inputs import Column, Floats
+from diagnostics.arrays import Floats
+from diagnostics.inputs import Column
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):

@@ -9,8 +9,9 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags, check_array, check_random_state, column_or_1d
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from diagnostics.arrays import Floats
 from diagnostics.belief_rules import inference, training
-from diagnostics.belief_rules.rules import Floats, Rules
+from diagnostics.belief_rules.rules import Rules
 from diagnostics.inputs import is_unknown
 from diagnostics.threads import spread
 

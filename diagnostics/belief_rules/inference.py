@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from diagnostics.arrays import Floats, Indices
 from diagnostics.belief_rules import kernels
-from diagnostics.belief_rules.rules import Floats, Rules
+from diagnostics.belief_rules.rules import Rules
 from diagnostics.threads import spread
 
 _RULE_VISITS_PER_THREAD = 50_000
@@ -55,5 +56,5 @@ def activation_weights(rules: Rules, row: Floats) -> Floats:
     return kernels.tally(np.array([row], dtype=float), *_matching(rules))[1]
 
 
-def _matching(rules: Rules) -> tuple[Floats, kernels.Indices, Floats, Floats]:
+def _matching(rules: Rules) -> tuple[Floats, Indices, Floats, Floats]:
     return rules.grid, rules.sizes, rules.attribute_weights, rules.rule_weights

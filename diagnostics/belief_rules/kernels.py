@@ -2,12 +2,9 @@
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-from diagnostics.belief_rules.rules import Floats
+from diagnostics.arrays import Floats, Indices
 from diagnostics.evidence.combination import accumulate, begin, finish
-
-Indices = NDArray[np.intp]
 
 # A rule that fires alone has weight 1, which makes a factor of the ER products 0. The gradient
 # divides by each factor.

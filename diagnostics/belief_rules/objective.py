@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from diagnostics.arrays import Floats, Mask
 from diagnostics.belief_rules import kernels
 from diagnostics.belief_rules.inference import completeness, middle_utility
-from diagnostics.belief_rules.rules import Floats, Rules
+from diagnostics.belief_rules.rules import Rules
 
 _LEAST_WEIGHT = 0.01  # a rule at weight 0 would leave some inputs with no rule at all
 _REACH = 0.45  # of the gap to its neighbour, so that referential values never cross
@@ -34,9 +34,9 @@ class Objective:
         expert: Rules,
         inputs: Floats,
         targets: Floats,
-        free: NDArray[np.bool_],
+        free: Mask,
         penalty: float,
-        movable: NDArray[np.bool_],
+        movable: Mask,
         belief_weight: float = 0.0,
     ) -> None:
         """`free` marks the rules that may move, `movable` the attributes whose values may."""

@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from diagnostics.belief_rules.rules import Floats
+from diagnostics.arrays import Floats
 from diagnostics.bounds import Bound
 from diagnostics.findings import Zone
 

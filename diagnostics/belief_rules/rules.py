@@ -7,9 +7,9 @@ from math import prod
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from diagnostics.arrays import Floats, Indices
 
 MAX_RULES = 1_000_000
 _ROUNDING = 1e-6  # by how much typed beliefs may add up to more than 1
@@ -60,7 +60,7 @@ class Rules:
         )
 
     @cached_property
-    def sizes(self) -> NDArray[np.intp]:
+    def sizes(self) -> Indices:
         return np.array([len(axis) for axis in self.referential_values])
 
     @cached_property
@@ -71,7 +71,7 @@ class Rules:
             row[: len(axis)] = axis
         return grid
 
-    def positions(self) -> NDArray[np.intp]:
+    def positions(self) -> Indices:
         """(rules, attributes): which referential value each rule has for each attribute."""
         return np.stack(np.unravel_index(np.arange(len(self.beliefs)), tuple(self.sizes)), axis=1)
 

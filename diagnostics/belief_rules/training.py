@@ -7,9 +7,10 @@ import numpy as np
 from cmaes import CMA, SepCMA
 from scipy.optimize import Bounds, minimize
 
+from diagnostics.arrays import Floats
 from diagnostics.belief_rules.inference import activation_counts, infer
 from diagnostics.belief_rules.objective import Objective
-from diagnostics.belief_rules.rules import Floats, Rules
+from diagnostics.belief_rules.rules import Rules
 from diagnostics.progress import Progress
 
 _FIRST_STEP = 0.1

@@ -11,9 +11,10 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from diagnostics.arrays import Floats, Indices
 from diagnostics.cases import genetic, gradient
 from diagnostics.cases.retrieval import Index
-from diagnostics.cases.similarity import Floats, Places, Scale, votes
+from diagnostics.cases.similarity import Scale, votes
 from diagnostics.optimisers.genetic import GeneticAlgorithm
 from diagnostics.progress import Progress, stage
 
@@ -92,7 +93,7 @@ class CaseBasedClassifier(ClassifierMixin, BaseEstimator):
         report(1.0)
         return self
 
-    def kneighbors(self, X: ArrayLike, n_neighbors: int = 5) -> tuple[Floats, Places]:
+    def kneighbors(self, X: ArrayLike, n_neighbors: int = 5) -> tuple[Floats, Indices]:
         """The similarities, from 0 to 1, and the places of the nearest cases, nearest first."""
         check_is_fitted(self)
         queries = validate_data(self, X, reset=False, dtype=float, ensure_all_finite="allow-nan")
@@ -120,7 +121,7 @@ class CaseBasedClassifier(ClassifierMixin, BaseEstimator):
             for trial in self.trials_
         ]
 
-    def _learn(self, cases: Floats, groups: Places, scale: Scale, progress: Progress) -> Floats:
+    def _learn(self, cases: Floats, groups: Indices, scale: Scale, progress: Progress) -> Floats:
         if self.optimizer is None:
             return np.ones(len(self.groups_))
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))

@@ -7,12 +7,11 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from diagnostics.cases.similarity import Floats, Places, Scale, balanced_order
+from diagnostics.arrays import Floats, Indices, Mask, Singles
+from diagnostics.cases.similarity import Scale, balanced_order
 from diagnostics.optimisers.genetic import GeneticAlgorithm
 from diagnostics.optimisers.search import Problem
 from diagnostics.progress import Progress, stage
-
-Singles = NDArray[np.float32]
 
 POLICIES = ("test_reference", "leave_one_out", "mixed")
 LIGHTEST, HEAVIEST = 5, 55
@@ -44,7 +43,7 @@ class Matches:
     """Each test case's distances, by group, to the references that could be its nearest."""
 
     def __init__(
-        self, distances: Singles, labels: Places, tests: Places, references: Places
+        self, distances: Singles, labels: Indices, tests: Indices, references: Indices
     ) -> None:
         kept, same = [], []
         for test in tests:
@@ -55,7 +54,7 @@ class Matches:
         self._distances, self._same = np.concatenate(kept), np.concatenate(same)
         self._starts = np.cumsum([0, *map(len, kept)])
 
-    def nearest(self, population: Floats) -> tuple[Singles, NDArray[np.bool_]]:
+    def nearest(self, population: Floats) -> tuple[Singles, Mask]:
         """(tests, members): the weighted distance to the nearest, and whether its mode agrees."""
         # Whole vector registers are quicker than a remainder taken one at a time.
         weights = np.ones((population.shape[1], -(-len(population) // 32) * 32), dtype=np.float32)
@@ -63,7 +62,7 @@ class Matches:
         distances, places = _nearest(self._distances, self._starts, weights)
         return distances[:, : len(population)], self._same[places[:, : len(population)]]
 
-    def fitness(self, population: Floats, sizes: Places) -> Floats:
+    def fitness(self, population: Floats, sizes: Indices) -> Floats:
         """A match of the right mode scores 1.5 times its similarity, and any other nothing."""
         distances, agree = self.nearest(population)
         return np.asarray((1.5 * (1 - distances / (population @ sizes)) * agree).sum(axis=0))
@@ -78,8 +77,8 @@ class Trainer:
     def __init__(
         self,
         cases: Floats,
-        labels: Places,
-        groups: Places,
+        labels: Indices,
+        groups: Indices,
         scale: Scale,
         algorithm: GeneticAlgorithm,
         rng: np.random.Generator,
@@ -137,7 +136,7 @@ def robust_trial(trials: list[Trial]) -> Trial:
     return max(trusted, key=lambda trial: (times[trial.equivalent], trial.validated_accuracy))
 
 
-def _contenders(distances: Singles) -> Places:
+def _contenders(distances: Singles) -> Indices:
     """Leaves out the references that another beats under every allowed choice of weights."""
     places = np.arange(len(distances))
     for rival in np.argsort(distances.sum(axis=1))[:_RIVALS]:
@@ -148,7 +147,7 @@ def _contenders(distances: Singles) -> Places:
 
 @njit(nogil=True, cache=True)
 def _nearest(
-    distances: Singles, starts: Places, weights: Singles
+    distances: Singles, starts: Indices, weights: Singles
 ) -> tuple[Singles, NDArray[np.int32]]:
     members = weights.shape[1]
     least = np.full((len(starts) - 1, members), np.inf, dtype=np.float32)

@@ -6,7 +6,8 @@ Each case is left out in turn, and the others vote, each by exp(−Σ weight · 
 import numpy as np
 from scipy.optimize import minimize
 
-from diagnostics.cases.similarity import Floats, Places, Scale, balanced_order
+from diagnostics.arrays import Floats, Indices
+from diagnostics.cases.similarity import Scale, balanced_order
 from diagnostics.progress import Progress
 
 MOST_CASES = 1500
@@ -22,7 +23,7 @@ class Objective:
     """Takes the logarithm of a common weight, then that of each group's ratio to it."""
 
     def __init__(
-        self, cases: Floats, labels: Places, groups: Places, scale: Scale, penalty: float
+        self, cases: Floats, labels: Indices, groups: Indices, scale: Scale, penalty: float
     ) -> None:
         self.groups, self.ticked, self.penalty = groups, scale.ticked, penalty
         self.ticks = np.nan_to_num(cases[:, scale.ticked]).astype(np.float32)
@@ -63,8 +64,8 @@ class Objective:
 
 def learn_weights(
     cases: Floats,
-    labels: Places,
-    groups: Places,
+    labels: Indices,
+    groups: Indices,
     scale: Scale,
     penalty: float,
     rng: np.random.Generator,

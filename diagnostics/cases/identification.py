@@ -5,16 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from diagnostics.cases.similarity import (
-    UNKNOWN_DISTANCE,
-    Floats,
-    Mask,
-    Places,
-    Scale,
-    as_columns,
-    column_owners,
-    votes,
-)
+from diagnostics.arrays import Floats, Indices, Mask
+from diagnostics.cases.similarity import UNKNOWN_DISTANCE, Scale, as_columns, column_owners, votes
 
 FEWEST_KNOWN = 3
 LEAST_MATCH = 0.5
@@ -55,7 +47,7 @@ class CaseBase:
     """`values` is (cases, features): ±1 where `is_tick`, else a number or a category's place."""
 
     def __init__(
-        self, values: Floats, category_counts: list[int], is_tick: Mask, modes: Places
+        self, values: Floats, category_counts: list[int], is_tick: Mask, modes: Indices
     ) -> None:
         self.values, self.is_tick, self.modes = values, is_tick, modes
         self._counts, self._owners = category_counts, column_owners(category_counts)
@@ -87,7 +79,7 @@ class CaseBase:
             return Identification("nothing_close", [], neighbours, None, [])
         return Identification("identified", candidates, neighbours, look_at, leading)
 
-    def ranked(self, query: Floats, weights: Floats, among: Mask) -> tuple[Places, Floats]:
+    def ranked(self, query: Floats, weights: Floats, among: Mask) -> tuple[Indices, Floats]:
         places = np.flatnonzero(among)
         similarities = self._similarities(as_columns(query, self._counts), weights[self._owners])
         places = places[np.argsort(-similarities[places], kind="stable")]
@@ -103,7 +95,7 @@ class CaseBase:
         beyond_unknown = agreement / 2 + (UNKNOWN_DISTANCE - distances) @ shares[numbers]
         return np.asarray(1 - UNKNOWN_DISTANCE + beyond_unknown).round(12)
 
-    def neighbours(self, query: Floats, places: Places, similarities: Floats) -> list[Neighbour]:
+    def neighbours(self, query: Floats, places: Indices, similarities: Floats) -> list[Neighbour]:
         return [
             Neighbour(
                 place,
@@ -135,7 +127,7 @@ class CaseBase:
         return float(same / (same + weights[differ].sum() + weights[unrecorded].sum() / 2))
 
     def _candidates(
-        self, places: Places, similarities: Floats, weights: Floats, by_vote: bool
+        self, places: Indices, similarities: Floats, weights: Floats, by_vote: bool
     ) -> list[Candidate]:
         if not len(places):
             return []

@@ -7,7 +7,8 @@ from numba import njit, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from diagnostics.cases.similarity import UNKNOWN_DISTANCE, Floats, Mask, Places, Scale
+from diagnostics.arrays import Floats, Indices, Mask
+from diagnostics.cases.similarity import UNKNOWN_DISTANCE, Scale
 
 Words = NDArray[np.uint64]
 
@@ -31,7 +32,7 @@ class Index:
         self._layers = _pack(layers)
         self._errors = np.abs(self._shares - self._layer_shares @ layers)
 
-    def nearest(self, query: Floats, count: int) -> tuple[Floats, Places]:
+    def nearest(self, query: Floats, count: int) -> tuple[Floats, Indices]:
         """The similarities and places of the nearest cases. Of equals, the earlier comes first."""
         ticks, numeric = query[self._ticked], ~self.scale.ticked
         known = np.abs(ticks) == 1

@@ -4,11 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Places = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+from diagnostics.arrays import Floats, Indices, Mask
 
 UNKNOWN_DISTANCE = 0.5
 
@@ -46,7 +43,7 @@ def votes(similarities: Floats, weights: Floats) -> Floats:
     return np.asarray(shares / shares.sum(axis=-1, keepdims=True))
 
 
-def column_owners(category_counts: list[int]) -> Places:
+def column_owners(category_counts: list[int]) -> Indices:
     """The feature of each column. A category has a column for each value, and others have one."""
     return np.repeat(np.arange(len(category_counts)), np.maximum(category_counts, 1).astype(int))
 
@@ -64,7 +61,7 @@ def as_columns(values: Floats, category_counts: list[int]) -> Floats:
     return columns
 
 
-def balanced_order(labels: Places, rng: np.random.Generator) -> Places:
+def balanced_order(labels: Indices, rng: np.random.Generator) -> Indices:
     """A random order of the cases, any beginning of which has each mode in proportion."""
     turns = np.empty(len(labels))
     for label in np.unique(labels):

@@ -7,10 +7,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from diagnostics.arrays import Floats
 from diagnostics.evidence.initial import MOST_REFERENTIAL, by_place, initial_tables
 from diagnostics.evidence.tables import Tables, infer, supports
 from diagnostics.evidence.tuning import OBJECTIVES, OPTIMISERS, Trial, Tuning, recommend, tune
-from diagnostics.inputs import Floats, read_rows, read_training, strangeness
+from diagnostics.inputs import read_rows, read_training, strangeness
 from diagnostics.progress import Progress, stage
 from diagnostics.table_classifier import TableClassifier
 from diagnostics.threads import spread

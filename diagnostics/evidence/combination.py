@@ -13,9 +13,9 @@ Keeping the differences spares a subtraction that loses every digit when weights
 
 import numpy as np
 from numba import njit
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from diagnostics.arrays import Floats
 
 _ROUNDING = 1e-6  # by how much typed beliefs may add up to more than 1
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from diagnostics.arrays import Floats
 from diagnostics.evidence.tables import Tables, infer, tabulate
-from diagnostics.inputs import Column, Floats, Training
+from diagnostics.inputs import Column, Training
 
 MOST_REFERENTIAL = 50
 # If no attribute classifies this share of the rows directly, their counts say too little.

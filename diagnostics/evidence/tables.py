@@ -8,11 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-from diagnostics.evidence.combination import Floats, accumulate, begin, finish, rescale
-
-Indices = NDArray[np.intp]
+from diagnostics.arrays import Floats, Indices
+from diagnostics.evidence.combination import accumulate, begin, finish, rescale
 
 _RESCALE_EVERY = 16  # attributes: so few cannot take the masses out of floating point
 

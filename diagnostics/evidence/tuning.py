@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from diagnostics.evidence.tables import Indices, Tables, infer, tabulate
-from diagnostics.inputs import Floats
+from diagnostics.arrays import Floats, Indices, Mask
+from diagnostics.evidence.tables import Tables, infer, tabulate
 from diagnostics.optimisers.genetic import GeneticAlgorithm
 from diagnostics.optimisers.search import Optimiser, Problem
 from diagnostics.optimisers.seeker import SeekerOptimiser
@@ -44,8 +43,8 @@ class Tuning:
     """Tables, the rows to tune them on, and which of their numbers may move."""
 
     tables: Tables
-    free_values: NDArray[np.bool_]
-    free_weights: NDArray[np.bool_]
+    free_values: Mask
+    free_weights: Mask
     values: Floats
     labels: Indices
     objective: str

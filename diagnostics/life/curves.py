@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.polynomial import legendre
 
-from diagnostics.inputs import Floats
+from diagnostics.arrays import Floats
 
 _DEGREE = 7  # enough to follow wear that speeds up towards the end
 

@@ -1,9 +1,8 @@
 """What the networks see at each cycle, and the examples that they learn from."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from diagnostics.inputs import Floats
+from diagnostics.arrays import Floats, Singles
 from diagnostics.life.curves import fill_gaps, smooth_curve, trace, trailing_sums
 
 # Lengths are shares of the cap on life, which sets the time scale of the part.
@@ -57,7 +56,7 @@ def lives(length: int, failed: bool, max_life: float) -> Floats:
 
 def examples(
     indices: Floats, failed: bool, max_life: float, replays: int, rng: np.random.Generator
-) -> tuple[NDArray[np.float32], Floats]:
+) -> tuple[Singles, Floats]:
     """Features and lives from one history, and from replays of it.
 
     A replay follows the same trend, faster or slower, higher or lower, with the noise drawn afresh.

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diagnostics.inputs import Floats, is_unknown
+from diagnostics.arrays import Floats
+from diagnostics.inputs import is_unknown
 
 
 def read_histories(histories: Sequence[ArrayLike], columns: int | None = None) -> list[Floats]:

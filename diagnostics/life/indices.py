@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 
-from diagnostics.inputs import Floats, beyond_range, known_range
+from diagnostics.arrays import Floats, Indices, Mask
+from diagnostics.inputs import beyond_range, known_range
 from diagnostics.life.curves import fill_gaps, smooth_curve, trace
 
 _MOST_REGIMES = 10
@@ -108,14 +108,12 @@ class HealthIndices:
         signal = np.einsum("rci,ric->rc", np.linalg.pinv(self.loadings, 1e-6), self.loadings)
         return signal / signal.sum(axis=1, keepdims=True).clip(min=1e-12)
 
-    def _conditions_matter(self) -> NDArray[np.bool_]:
+    def _conditions_matter(self) -> Mask:
         """A condition matters if it tells regimes apart, or moves a channel more than noise."""
         moves = np.abs(self.expected[:, 1:] / self.noise[:, None]).max(axis=(0, 2), initial=0)
         return (moves > 1) | (len(self.regimes) > 1)
 
-    def _patterns(
-        self, regime: NDArray[np.intp], present: NDArray[np.bool_]
-    ) -> Iterator[tuple[NDArray[np.bool_], Floats]]:
+    def _patterns(self, regime: Indices, present: Mask) -> Iterator[tuple[Mask, Floats]]:
         """Rows of one regime with the same channels, and the loadings of those channels."""
         left = present.any(axis=1)
         while left.any():
@@ -150,7 +148,7 @@ def _scale(conditions: Floats, condition_range: Floats) -> Floats:
     return np.where(high > low, (conditions - low) / np.where(high > low, high - low, 1), 0)
 
 
-def _place(scaled: Floats, regimes: Floats) -> tuple[NDArray[np.intp], Floats]:
+def _place(scaled: Floats, regimes: Floats) -> tuple[Indices, Floats]:
     """Each row's regime (−1 if unknown), and its regressors: 1, and its offset from the centre."""
     regime = ((scaled[:, None] - regimes) ** 2).sum(axis=2).argmin(axis=1)
     offsets = np.nan_to_num(scaled - regimes[regime]).clip(-1, 1)

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from diagnostics.inputs import Floats
+from diagnostics.arrays import Floats
 
 _GRID = np.linspace(0, 1, 21)
 _TAILS = np.linspace(0.5, 0, 251)

@@ -5,10 +5,9 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.neural_network import MLPRegressor
 
-from diagnostics.inputs import Floats
+from diagnostics.arrays import Floats, Singles
 from diagnostics.progress import Progress
 
 _HIDDEN = (64, 32)
@@ -32,7 +31,7 @@ class Networks:
     @classmethod
     def train(
         cls,
-        inputs: NDArray[np.float32],
+        inputs: Singles,
         targets: Floats,
         steps: int,
         rng: np.random.Generator,

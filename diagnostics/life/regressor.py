@@ -5,13 +5,13 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.ndimage import maximum_filter1d
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from diagnostics.inputs import Floats
+from diagnostics.arrays import Floats, Mask
 from diagnostics.life.curves import trailing_sums
 from diagnostics.life.features import EARLY_LIFE, cycles, examples, features, lives
 from diagnostics.life.histories import read_histories
@@ -110,7 +110,7 @@ class RemainingLifeRegressor(RegressorMixin, BaseEstimator):
         self.held_out_ = [self.max_life * each for each in held_out]
         return self
 
-    def _check(self, histories: list[Floats], failed: NDArray[np.bool_]) -> None:
+    def _check(self, histories: list[Floats], failed: Mask) -> None:
         if not 2 <= (self.max_life or 0) < np.inf:
             raise ValueError("Give max_life as a number of cycles, 2 or more.")
         if self.n_networks < 2:
@@ -139,7 +139,7 @@ class RemainingLifeRegressor(RegressorMixin, BaseEstimator):
             )
         return sorted(map(int, named))
 
-    def _is_condition(self) -> NDArray[np.bool_]:
+    def _is_condition(self) -> Mask:
         return np.isin(np.arange(self.n_features_in_), self.condition_columns_)
 
     def _split(self, history: Floats) -> tuple[Floats, Floats]:
@@ -149,7 +149,7 @@ class RemainingLifeRegressor(RegressorMixin, BaseEstimator):
     def _cross_train(
         self,
         series: list[Floats],
-        failed: NDArray[np.bool_],
+        failed: Mask,
         rng: np.random.Generator,
         progress: Progress,
     ) -> tuple[Networks, list[Floats]]:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diagnostics.optimisers.search import Floats, Moves, Optimiser
+from diagnostics.arrays import Floats
+from diagnostics.optimisers.search import Moves, Optimiser
 
 _BLEND = 0.5  # how far beyond its parents a child's gene may fall, as a share of their distance
 

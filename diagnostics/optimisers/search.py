@@ -9,11 +9,10 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from diagnostics.arrays import Floats
 from diagnostics.progress import Progress, stage
 
-Floats = NDArray[np.float64]
 # Yields a population within the unit cube, and is sent the cost of each member.
 Moves = Generator[Floats, Floats, None]
 

@@ -4,9 +4,9 @@ from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from diagnostics.optimisers.search import Floats, Moves, Optimiser
+from diagnostics.arrays import Floats, Indices
+from diagnostics.optimisers.search import Moves, Optimiser
 
 _GROUPS = 3
 _MEMBERSHIP = (0.95, 0.0111)  # of the best seeker and of the worst: the best takes short steps
@@ -55,7 +55,7 @@ def _steps(best_first: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _learn_from_other_groups(
-    moved: Floats, positions: Floats, ranked: list[NDArray[np.intp]], rng: np.random.Generator
+    moved: Floats, positions: Floats, ranked: list[Indices], rng: np.random.Generator
 ) -> None:
     """Each group's worst seekers take half their coordinates from the other groups' best."""
     for group in ranked:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diagnostics.optimisers.search import Floats, Moves, Optimiser
+from diagnostics.arrays import Floats
+from diagnostics.optimisers.search import Moves, Optimiser
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from diagnostics.inputs import Floats, Training, read_rows, read_training, strangeness
+from diagnostics.arrays import Floats, Indices
+from diagnostics.inputs import Training, read_rows, read_training, strangeness
 from diagnostics.progress import Progress, stage
 from diagnostics.rules.covering import Bins, Draft, cover_class
 from diagnostics.rules.polishing import polish
@@ -141,7 +142,7 @@ class RuleSetClassifier(TableClassifier):
         values = read_rows(self, X)
         return score_rules(self.rules_, values, self.columns_, np.asarray(y))
 
-    def apply(self, X: ArrayLike) -> NDArray[np.intp]:
+    def apply(self, X: ArrayLike) -> Indices:
         """For each row, the place in `rules_` of the rule that decides it."""
         values = read_rows(self, X)
         return deciders(self.rules_, values, self.columns_)
@@ -171,7 +172,7 @@ class RuleSetClassifier(TableClassifier):
         beliefs = self._rule_beliefs()[first] * support[:, None]
         return beliefs, 1 - support
 
-    def _conclusions(self) -> NDArray[np.intp]:
+    def _conclusions(self) -> Indices:
         classes = self.classes_.tolist()
         return np.array([classes.index(rule.conclusion) for rule in self.rules_])
 

@@ -9,13 +9,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import xlogy
 
-from diagnostics.inputs import Column, Floats
+from diagnostics.arrays import Floats, Indices
+from diagnostics.inputs import Column
 from diagnostics.rules.rule import CATEGORY_OPERATORS, NUMBER_OPERATORS, compare
-
-Rows = NDArray[np.intp]
 
 _BINS = 256  # the last holds the unknowns
 _EVEN_CUTS = 128
@@ -56,7 +54,7 @@ class Bins:
         # In nats: the more conditions a column offers, the better its best looks by chance.
         self.chance = np.log([max(len(tops) - 1, 1) for tops in self.tops])
 
-    def counts(self, rows: Rows) -> Floats:
+    def counts(self, rows: Indices) -> Floats:
         """How many of the rows each condition covers: (columns, operators, bins)."""
         columns = len(self.tops)
         codes = self.codes.take(rows, axis=0).ravel()
@@ -69,7 +67,7 @@ class Bins:
         tops = self.tops[column]
         return Test(column, operators[operator], float(tops[min(place, len(tops) - 1)]))
 
-    def select(self, rows: Rows, tests: Sequence[Test]) -> Rows:
+    def select(self, rows: Indices, tests: Sequence[Test]) -> Indices:
         for column, operator, value in tests:
             rows = rows.compress(compare(self.by_column[column].take(rows), operator, value))
         return rows
@@ -96,8 +94,8 @@ def information(hits: int, misses: int, all_hits: int, all_misses: int) -> float
 
 
 def cover_class(
-    bins: Bins, positives: Rows, negatives: Rows, longest: int, prices: Floats
-) -> Iterator[tuple[list[Test], Rows]]:
+    bins: Bins, positives: Indices, negatives: Indices, longest: int, prices: Floats
+) -> Iterator[tuple[list[Test], Indices]]:
     """Rules for one class, each with the rows that it takes, for as long as they pay.
 
     `prices` says, for each column, how many more rows a rule must get right for each condition
@@ -120,7 +118,7 @@ def cover_class(
         negatives = negatives[np.isin(negatives, misses, invert=True, kind="table")]
 
 
-def _grow(bins: Bins, positives: Rows, negatives: Rows, longest: int) -> list[Test]:
+def _grow(bins: Bins, positives: Indices, negatives: Indices, longest: int) -> list[Test]:
     """From the empty condition, adds the one of greatest FOIL gain until none gains."""
     tests: list[Test] = []
     while len(negatives) and len(tests) < longest:
@@ -135,7 +133,7 @@ def _grow(bins: Bins, positives: Rows, negatives: Rows, longest: int) -> list[Te
     return tests
 
 
-def _prune(bins: Bins, positives: Rows, negatives: Rows, tests: list[Test]) -> list[Test]:
+def _prune(bins: Bins, positives: Indices, negatives: Indices, tests: list[Test]) -> list[Test]:
     """Drops, last first, each condition that does no better than chance beside the others."""
     for test in tests[::-1]:
         others = [other for other in tests if other != test]

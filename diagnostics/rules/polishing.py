@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from diagnostics.inputs import Floats
-from diagnostics.rules.covering import Bins, Draft, Rows, Test
+from diagnostics.arrays import Floats, Indices
+from diagnostics.rules.covering import Bins, Draft, Test
 from diagnostics.rules.rule import NUMBER_OPERATORS
 
 
 def polish(
-    drafts: list[Draft], bins: Bins, labels: Rows, default: int, prices: Floats
+    drafts: list[Draft], bins: Bins, labels: Indices, default: int, prices: Floats
 ) -> list[Draft]:
     """Moves each threshold to where the list errs least, and drops what does not pay.
 

@@ -7,9 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from diagnostics.inputs import Column, Floats
-
-Mask = NDArray[np.bool_]
+from diagnostics.arrays import Floats, Indices, Mask
+from diagnostics.inputs import Column
 
 NUMBER_OPERATORS = ("<=", ">")
 CATEGORY_OPERATORS = ("=", "!=")
@@ -119,7 +118,7 @@ def cover(rule: Rule, values: Floats, columns: Sequence[Column], maybe: bool = F
     return covered
 
 
-def deciders(rules: Sequence[Rule], values: Floats, columns: Sequence[Column]) -> NDArray[np.intp]:
+def deciders(rules: Sequence[Rule], values: Floats, columns: Sequence[Column]) -> Indices:
     """For each row, the place of the first rule that is switched on and holds."""
     first = np.full(len(values), len(rules) - 1)
     for place in reversed(range(len(rules) - 1)):

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from diagnostics.cases.similarity import Floats, Places
+from diagnostics.arrays import Floats, Indices
 
 GROUPS = np.repeat([0, 1, 2], [57, 58, 228])
 
 
 def simulate_cases(
     count: int = 358, informative: int = 0, modes: int = 5, seed: int = 0
-) -> tuple[Floats, Places]:
+) -> tuple[Floats, Indices]:
     """The features and modes. Only the `informative` group depends on the mode."""
     rng = np.random.default_rng(seed)
     labels = rng.permutation(np.arange(count) % modes)

@@ -13,8 +13,9 @@ from sklearn.utils import Tags, check_random_state, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from diagnostics.arrays import Floats, Indices
 from diagnostics.progress import Progress
-from diagnostics.tri_training.rounds import NO_LABEL, Labels, Round, Rounds, Rows
+from diagnostics.tri_training.rounds import NO_LABEL, Round, Rounds
 
 
 def small_network() -> MLPClassifier:
@@ -118,7 +119,7 @@ class TriTrainingClassifier(ClassifierMixin, BaseEstimator):
         rows = self._checked(X)
         return self.classes_[np.array([learner.predict(rows) for learner in self.committee_]).T]
 
-    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
+    def predict_proba(self, X: ArrayLike) -> Floats:
         """Shares of the vote, with the learners' mean probability as a fourth, casting vote."""
         rows = self._checked(X)
         one_vote = np.eye(len(self.classes_))
@@ -145,7 +146,7 @@ class TriTrainingClassifier(ClassifierMixin, BaseEstimator):
                 break
         return best
 
-    def _train(self, random: np.random.RandomState, rows: Rows, labels: Labels) -> Any:
+    def _train(self, random: np.random.RandomState, rows: Floats, labels: Indices) -> Any:
         learner = small_network() if self.estimator is None else clone(self.estimator)
         seeds = [name for name in learner.get_params() if name.endswith("random_state")]
         learner.set_params(**{name: random.randint(2**31 - 1) for name in seeds})
@@ -153,12 +154,12 @@ class TriTrainingClassifier(ClassifierMixin, BaseEstimator):
             warnings.simplefilter("ignore", ConvergenceWarning)
             return learner.fit(rows, labels)
 
-    def _checked(self, X: ArrayLike) -> Rows:
+    def _checked(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         rows = validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite="allow-nan")
         return self._standardised(rows)
 
-    def _standardised(self, rows: Rows) -> Rows:
+    def _standardised(self, rows: Floats) -> Floats:
         return np.nan_to_num((rows - self.mean_) / self.scale_)
 
     def __sklearn_tags__(self) -> Tags:

@@ -1,16 +1,17 @@
 """How well a label fits among its neighbours (Muhlenbach, Lallich and Zighed, 2004)."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtr
+
+from diagnostics.arrays import Floats, Indices
 
 
 def cut_edge_confidence(
-    labels: NDArray[np.intp],
-    neighbour_labels: NDArray[np.intp],
-    distances: NDArray[np.float64],
-    class_shares: NDArray[np.float64],
-) -> NDArray[np.float64]:
+    labels: Indices,
+    neighbour_labels: Indices,
+    distances: Floats,
+    class_shares: Floats,
+) -> Floats:
     """For each row, the chance that labels dealt at random would cut more edge weight.
 
     An edge is cut where the neighbour has another label. `neighbour_labels` and `distances` are

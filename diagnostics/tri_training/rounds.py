@@ -6,13 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.neighbors import NearestNeighbors
 
+from diagnostics.arrays import Floats, Indices, Mask
 from diagnostics.tri_training.cut_edges import cut_edge_confidence
-
-Rows = NDArray[np.float64]
-Labels = NDArray[np.intp]
 
 NO_LABEL = -1
 FIRST_SHARE, LEAST_SHARE = 0.5, 0.1
@@ -24,7 +21,7 @@ class Round:
 
     error: float
     share: float
-    lessons: Labels
+    lessons: Indices
     learners: list[Any]
 
 
@@ -55,10 +52,10 @@ class Rounds:
 
     def __init__(
         self,
-        train: Callable[[Rows, Labels], Any],
-        labelled: Rows,
-        labels: Labels,
-        unlabelled: Rows,
+        train: Callable[[Floats, Indices], Any],
+        labelled: Floats,
+        labels: Indices,
+        unlabelled: Floats,
         n_neighbors: int,
         confidence: float,
         bound_noise: bool,
@@ -99,7 +96,7 @@ class Rounds:
             lessons[pupil, taken] = guess[taken]
         return self._learn(lessons, share)
 
-    def taught(self, rows: Labels | slice, lesson: Labels) -> Any:
+    def taught(self, rows: Indices | slice, lesson: Indices) -> Any:
         """A learner trained on those labelled rows, and on the rows that `lesson` labels."""
         given = lesson != NO_LABEL
         return self.train(
@@ -107,7 +104,7 @@ class Rounds:
             np.concatenate([self.labels[rows], lesson[given]]),
         )
 
-    def _learn(self, lessons: Labels, share: float) -> Round:
+    def _learn(self, lessons: Indices, share: float) -> Round:
         learners = [self.taught(*pair) for pair in zip(self.bags, lessons, strict=True)]
         self.answers = np.array([learner.predict(self.labelled) for learner in learners])
         self.guesses = np.array([learner.predict(self.unlabelled) for learner in learners])
@@ -115,7 +112,7 @@ class Rounds:
         self.history.append(Round(error, share, lessons, learners))
         return self.history[-1]
 
-    def _is_confident(self, guess: Labels) -> NDArray[np.bool_]:
+    def _is_confident(self, guess: Indices) -> Mask:
         shares = np.bincount(self.labels) / len(self.labels)
         confidence = cut_edge_confidence(guess, self.neighbour_labels, self.distances, shares)
         # In a class that holds most rows, not even unanimous neighbours reach the threshold.
@@ -129,6 +126,6 @@ class Rounds:
         return _error((self.answers[one] != self.labels)[agreed])
 
 
-def _error(wrong: NDArray[np.bool_]) -> float:
+def _error(wrong: Mask) -> float:
     """Never 0, which a few rows cannot show."""
     return float((wrong.sum() + 0.5) / (len(wrong) + 1))

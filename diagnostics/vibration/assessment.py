@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import fft
 
+from diagnostics.arrays import Floats, Indices, Singles
 from diagnostics.bounds import Check
 from diagnostics.findings import Finding
 from diagnostics.vibration.envelope import Diagnosis, diagnose_bearing
@@ -36,7 +37,7 @@ class CaptureAssessment:
     values: dict[str, float]
     findings: list[Finding]
     checks: list[Check]
-    curves: dict[str, NDArray[np.float32]]  # (x, y) of each, and the rows of "modes"
+    curves: dict[str, Singles]  # (x, y) of each, and the rows of "modes"
 
 
 def assess_capture(
@@ -89,9 +90,7 @@ def _findings(diagnosis: Diagnosis, seconds: float) -> list[Finding]:
     ]
 
 
-def _curves(
-    signal: NDArray[np.float64], sample_rate: float, diagnosis: Diagnosis
-) -> dict[str, NDArray[np.float32]]:
+def _curves(signal: Floats, sample_rate: float, diagnosis: Diagnosis) -> dict[str, Singles]:
     window = np.hanning(len(signal))
     amplitudes = 2 * np.abs(fft.rfft(signal * window)) / window.sum()
     return {
@@ -101,9 +100,7 @@ def _curves(
     }
 
 
-def _peaks(
-    values: NDArray[np.float64], step: float, *picks: Callable[..., NDArray[np.intp]]
-) -> NDArray[np.float32]:
+def _peaks(values: Floats, step: float, *picks: Callable[..., Indices]) -> Singles:
     """Few enough points to draw, with none of the peaks lost."""
     width = len(values) // CURVE_POINTS + 1
     blocks = values[: len(values) // width * width].reshape(-1, width)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
-Values = NDArray[np.float64]
+from diagnostics.arrays import Floats, Singles
 
 # The spectrum is cut into this many bands, which overlap by half.
 SPLITS = (1, 2, 4, 8, 16, 32)
@@ -26,11 +26,11 @@ class EnvelopeSpectra:
 
     bands: list[tuple[float, float]]  # Hz
     resolution: float  # Hz from one column to the next
-    power: Values
-    floor: Values  # the mean power of the noise around each column
+    power: Floats
+    floor: Floats  # the mean power of the noise around each column
 
 
-def whiten(signal: Values, sample_rate: float, line_height: float = 0.0) -> Whitened:
+def whiten(signal: Floats, sample_rate: float, line_height: float = 0.0) -> Whitened:
     """Makes the spectrum flat, so that no tone or resonance drowns the others.
 
     By default only the phase is kept (cepstrum pre-whitening). Gear mesh, shaft harmonics and hum
@@ -69,12 +69,12 @@ def envelope_spectra(whitened: Whitened, highest: float, floor_width: float) -> 
     return EnvelopeSpectra(bands, resolution, power, _floor(power, floor_width / resolution))
 
 
-def _fade(length: int) -> NDArray[np.float32]:
+def _fade(length: int) -> Singles:
     from_end = np.minimum(np.arange(length), np.arange(length)[::-1])
     return (np.sin(np.pi / 2 * np.minimum(from_end / (FADED_SHARE * length), 1)) ** 2).astype("f4")
 
 
-def _floor(power: Values, width: float) -> Values:
+def _floor(power: Floats, width: float) -> Floats:
     """Lines leave a median alone, and the median of noise power is ln 2 of its mean."""
     size = max(int(width), 60) | 1
     medians = np.array([ndimage.median_filter(row, size, mode="mirror") for row in power])

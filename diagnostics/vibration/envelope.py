@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from diagnostics.arrays import Floats
 from diagnostics.vibration import families
-from diagnostics.vibration.demodulation import Values, envelope_spectra, whiten
+from diagnostics.vibration.demodulation import envelope_spectra, whiten
 from diagnostics.vibration.families import Family
 from diagnostics.vibration.geometry import FAULTS, RACES, checked_orders
 from diagnostics.vibration.signals import kurtosis, positive, usable_signal
@@ -40,7 +41,7 @@ class Diagnosis:
     frequencies: dict[str, float] = field(default_factory=dict)  # Hz: as found, else as expected
     band: tuple[float, float] | None = None  # Hz: where the strongest family shows best
     resolution: float = 0.0  # Hz between the values of `spectrum`
-    spectrum: Values = field(default_factory=lambda: np.empty(0), repr=False, compare=False)
+    spectrum: Floats = field(default_factory=lambda: np.empty(0), repr=False, compare=False)
 
 
 def diagnose_bearing(
@@ -86,7 +87,7 @@ class _Look:
 
     def __init__(
         self,
-        values: Values,
+        values: Floats,
         sample_rate: float,
         shaft: float,
         orders: Mapping[str, float],
@@ -151,7 +152,7 @@ class _Look:
         reason = f"Impacts {seen}, with {count} of its first {families.HARMONICS} harmonics."
         return self._say(alike[0], reason)
 
-    def clear(self, values: Values, turns: float) -> Diagnosis:
+    def clear(self, values: Floats, turns: float) -> Diagnosis:
         """No fault can be named. That means `none` only where nothing else is amiss."""
         lines = families.lines_off_shaft(self.spectra, self.shaft).max(axis=0)
         if lines.max() > UNEXPLAINED_DEPTH**2:

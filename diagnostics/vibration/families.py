@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import fft
 
-from diagnostics.vibration.demodulation import EnvelopeSpectra, Values
+from diagnostics.arrays import Floats, Indices
+from diagnostics.vibration.demodulation import EnvelopeSpectra
 
 HARMONICS = 4
 SPEED_ERROR = 0.012
@@ -64,7 +65,7 @@ def find_family(spectra: EnvelopeSpectra, nominal: float) -> Family:
     return Family(row, frequency, smear, tuple(evidence.tolist()), float(depth))
 
 
-def amplitudes(spectra: EnvelopeSpectra, family: Family, offsets: ArrayLike) -> Values:
+def amplitudes(spectra: EnvelopeSpectra, family: Family, offsets: ArrayLike) -> Floats:
     """Of the lines that lie `offsets` Hz from a family's first, in its band."""
     centres = np.abs(family.frequency + np.asarray(offsets)) / spectra.resolution
     starts, widths = _windows(centres, family.smear, spare=2)
@@ -85,7 +86,7 @@ def belongs_elsewhere(spectra: EnvelopeSpectra, family: Family, shaft: float) ->
     return family.frequency > shaft and amplitudes(spectra, family, offsets).max() > 1.5 * own
 
 
-def lines_off_shaft(spectra: EnvelopeSpectra, shaft: float) -> Values:
+def lines_off_shaft(spectra: EnvelopeSpectra, shaft: float) -> Floats:
     """The power that is clearly above the noise, but not at the shaft's harmonics or far below."""
     columns = np.arange(spectra.power.shape[1])
     orders = columns * spectra.resolution / shaft
@@ -95,7 +96,7 @@ def lines_off_shaft(spectra: EnvelopeSpectra, shaft: float) -> Values:
 
 
 def measured_speeds(
-    signal: Values, sample_rate: float, spectra: EnvelopeSpectra, shaft: float
+    signal: Floats, sample_rate: float, spectra: EnvelopeSpectra, shaft: float
 ) -> list[float]:
     """What the shaft's frequency may be, by the lines of the signal and its envelope near it."""
     plain = np.abs(fft.rfft(signal - signal.mean())) ** 2
@@ -137,28 +138,24 @@ def coincidence(family: Family, resolution: float, shaft: float, speeds: list[fl
     return ""
 
 
-def _windows(
-    centres: Values, smear: float, spare: int = 0
-) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _windows(centres: Floats, smear: float, spare: int = 0) -> tuple[Indices, Indices]:
     """The first column of each line, and its number of columns."""
     widths = np.maximum(np.rint(smear * centres), 2).astype(np.intp) + spare
     return np.maximum(np.floor(centres - widths / 2 + 1), 1).astype(np.intp), widths
 
 
-def _window_sums(running: Values, starts: NDArray[np.intp], widths: NDArray[np.intp]) -> Values:
+def _window_sums(running: Floats, starts: Indices, widths: Indices) -> Floats:
     last = running.shape[-1] - 1
     before, end = np.minimum(starts - 1, last), np.minimum(starts + widths - 1, last)
     return running[..., end] - running[..., before]
 
 
-def _line_power(
-    spectra: EnvelopeSpectra, band: int, starts: NDArray[np.intp], widths: NDArray[np.intp]
-) -> Values:
+def _line_power(spectra: EnvelopeSpectra, band: int, starts: Indices, widths: Indices) -> Floats:
     running = np.cumsum(spectra.power[band] - spectra.floor[band])
     return np.maximum(_window_sums(running, starts, widths), 0)
 
 
-def _peak(power: Values, start: int, stop: int) -> float:
+def _peak(power: Floats, start: int, stop: int) -> float:
     """Where the highest line lies, between the columns."""
     start = int(np.clip(start, 1, len(power) - 2))
     top = start + int(power[start : min(stop, len(power) - 1)].argmax())

@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
+from diagnostics.arrays import Floats
 from diagnostics.vibration.modes import eemd, imf_entropy
 from diagnostics.vibration.names import BANDS, ENTROPIES, MODE_SHARES, MODE_WINDOW, SCORES
 from diagnostics.vibration.signals import kurtosis
 
 
-def capture_values(
-    signal: NDArray[np.float64], modes: NDArray[np.float64], scores: Mapping[str, float]
-) -> dict[str, float]:
+def capture_values(signal: Floats, modes: Floats, scores: Mapping[str, float]) -> dict[str, float]:
     """Level and shape, fault scores where there are any, bands, and the modes' entropies."""
     centred = signal - signal.mean()
     level, peak = float(centred.std()), float(np.abs(centred).max())
@@ -36,12 +35,12 @@ def capture_values(
     return values
 
 
-def capture_modes(signal: NDArray[np.floating]) -> NDArray[np.float64]:
+def capture_modes(signal: NDArray[np.floating]) -> Floats:
     """The modes of the middle of a capture, where it has settled. They are the same each time."""
     start = max(len(signal) - MODE_WINDOW, 0) // 2
     return eemd(signal[start : start + MODE_WINDOW], random_state=0)
 
 
-def _decibels(energies: NDArray[np.float64]) -> list[float]:
+def _decibels(energies: Floats) -> list[float]:
     shares = energies / (energies.sum() or 1)
     return (10 * np.log10(np.maximum(shares, 1e-12))).tolist()

@@ -1,8 +1,9 @@
 """Ensemble empirical mode decomposition (Wu and Huang, 2009), and the entropies of its modes."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from diagnostics.arrays import Floats, Singles
 from diagnostics.threads import spread
 from diagnostics.vibration.sifting import LANES, sum_of_modes
 from diagnostics.vibration.signals import as_signal
@@ -16,7 +17,7 @@ def eemd(
     n_trials: int = 100,
     noise: float = 0.15,
     random_state: int | np.random.Generator | np.random.RandomState | None = None,
-) -> NDArray[np.float64]:
+) -> Floats:
     """Splits a signal of n samples into ⌊log₂ n⌋ − 1 modes, the fastest first, and a residue.
 
     Each trial decomposes the signal plus white noise of `noise` times its deviation, and the
@@ -38,7 +39,7 @@ def eemd(
         # Batches have their own seeds and are added in order, so threads change nothing.
         seeds = np.random.default_rng(random_state).integers(2**63, size=-(-n_trials // LANES))
 
-        def decompose(batch: int) -> NDArray[np.float32]:
+        def decompose(batch: int) -> Singles:
             count = min(LANES, n_trials - batch * LANES)
             return sum_of_modes(noisy_trials(standard, count, noise, seeds[batch]), n_modes)
 
@@ -50,16 +51,14 @@ def eemd(
     return rows
 
 
-def noisy_trials(
-    standard: NDArray[np.float32], count: int, noise: float, seed: int
-) -> NDArray[np.float32]:
+def noisy_trials(standard: Singles, count: int, noise: float, seed: int) -> Singles:
     """Copies of a signal, in pairs with opposite noise. An odd one out has none."""
     series = np.random.default_rng(seed).standard_normal((count // 2, len(standard)), np.float32)
     series *= noise
     return np.vstack([standard + series, standard - series, *[standard] * (count % 2)])
 
 
-def imf_entropy(imfs: ArrayLike) -> NDArray[np.float64]:
+def imf_entropy(imfs: ArrayLike) -> Floats:
     """The Shannon entropy, in nats, of each row's squared samples as shares of their sum.
 
     It is ln n where the energy is spread evenly over n samples, and falls as it gathers in

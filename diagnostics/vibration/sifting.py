@@ -16,7 +16,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from diagnostics.arrays import Singles
+
 Record = Any
 
 LANES = 32  # several vectors, so that one is worked on while another waits for its division
@@ -41,7 +42,7 @@ step = njit(error_model="numpy", fastmath={"contract"}, forceinline=True)
 
 
 @step
-def _take_turns(pair: Floats, lane: int, at_knot: bool, new: np.float32) -> None:
+def _take_turns(pair: Singles, lane: int, at_knot: bool, new: np.float32) -> None:
     this, other = pair[0, lane], pair[1, lane]
     pair[0, lane] = other if at_knot else this
     pair[1, lane] = new if at_knot else other
@@ -128,7 +129,7 @@ def _subtract(sample: Record, position: np.float32, state: Record) -> None:
 
 
 @njit(nogil=True, cache=True, error_model="numpy", fastmath={"contract"})
-def _take_mode(rest: Floats, tape: Record, states: Record, total: Floats) -> None:
+def _take_mode(rest: Singles, tape: Record, states: Record, total: Singles) -> None:
     """Moves the next mode out of each lane of `rest`, and adds the lanes up in `total`."""
     last = len(tape) - 1
     for i in range(last + 1):
@@ -160,7 +161,7 @@ def _aligned_zeros(count: int, record: np.dtype) -> Record:
     return spare[start : start + size].view(record)
 
 
-def sum_of_modes(trials: NDArray[np.floating], n_modes: int) -> Floats:
+def sum_of_modes(trials: NDArray[np.floating], n_modes: int) -> Singles:
     """The modes of up to `LANES` trials (trials, samples), added up: (n_modes, samples)."""
     n_samples = trials.shape[1]
     rest = np.zeros((n_samples, LANES), np.float32)

@@ -1,14 +1,16 @@
 """What makes a signal usable."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+
+from diagnostics.arrays import Floats
 
 FEWEST_SAMPLES = 256
 # A rare clipped peak does no harm. This share of the samples on one rail distorts the envelope.
 CLIPPED_SHARE = 0.005
 
 
-def as_signal(signal: ArrayLike, fewest: int) -> NDArray[np.float64]:
+def as_signal(signal: ArrayLike, fewest: int) -> Floats:
     """One channel of finite numbers, or a ValueError that says what is wrong with it."""
     values = np.asarray(signal)
     if values.dtype.kind == "O":  # such as a list with None in it
@@ -31,7 +33,7 @@ def as_signal(signal: ArrayLike, fewest: int) -> NDArray[np.float64]:
     return values
 
 
-def usable_signal(signal: ArrayLike) -> NDArray[np.float64]:
+def usable_signal(signal: ArrayLike) -> Floats:
     """A signal that a working sensor could have recorded, or a ValueError that says why not."""
     values = as_signal(signal, FEWEST_SAMPLES)
     if np.mean(values[1:] == values[:-1]) > 0.9:
@@ -45,7 +47,7 @@ def usable_signal(signal: ArrayLike) -> NDArray[np.float64]:
     return values
 
 
-def _share_on_rail(values: NDArray[np.float64]) -> float:
+def _share_on_rail(values: Floats) -> float:
     """Samples that pile up on the largest value, beyond those that coarse steps put there."""
     on_rail = values == values.max()
     count = int(on_rail.sum())
@@ -65,7 +67,7 @@ def positive(value: ArrayLike | None, what: str) -> float:
     return float(number[0])
 
 
-def kurtosis(values: NDArray[np.float64]) -> float:
+def kurtosis(values: Floats) -> float:
     """3 for noise, and more with impacts."""
     squares = ((values - values.mean()) / (np.ptp(values) or 1)) ** 2
     return float(np.mean(squares**2) / max(np.mean(squares) ** 2, 1e-300))

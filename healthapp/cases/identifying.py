@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from diagnostics import units
+from diagnostics.arrays import Floats
 from diagnostics.cases.identification import FEWEST_KNOWN, Identification
-from diagnostics.cases.similarity import Floats
 from healthapp.cases import catalogue
 from healthapp.cases.cases import confirmed
 from healthapp.cases.matrix import Matrix

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from django import forms
 
+from diagnostics.arrays import Floats
 from diagnostics.cases.identification import CaseBase
-from diagnostics.cases.similarity import Floats, Scale, as_columns, column_owners
+from diagnostics.cases.similarity import Scale, as_columns, column_owners
 from diagnostics.progress import Progress
 from healthapp.cases import catalogue
 from healthapp.cases.cases import confirmed

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from django.db.models import QuerySet
 
+from diagnostics.arrays import Floats, Indices, Mask
 from diagnostics.cases.identification import CaseBase
-from diagnostics.cases.similarity import Floats, Mask, Places
 from healthapp.cases import catalogue
 from healthapp.cases.models import Case, Feature, Value
 
@@ -17,7 +17,7 @@ from healthapp.cases.models import Case, Feature, Value
 @dataclass(frozen=True)
 class Matrix:
     ids: list[int]
-    modes: Places  # their ids
+    modes: Indices  # their ids
     features: list[Feature]
     values: Floats  # (cases, features): ±1, a number, or a category's place. NaN is unknown.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diagnostics.cases.similarity import Floats
+from diagnostics.arrays import Floats
 from healthapp.cases.kinds import KIND
 from healthapp.cases.models import Feature
 from healthapp.fleet.models import ComponentType

@@ -4,7 +4,8 @@ from typing import Any
 import numpy as np
 from django import forms
 
-from diagnostics.belief_rules.rules import Floats, Rules
+from diagnostics.arrays import Floats
+from diagnostics.belief_rules.rules import Rules
 from diagnostics.progress import Progress
 from diagnostics.readers.numbers import is_number
 from healthapp.accounts.rights import Right
