@@ -50,6 +50,9 @@ class TrendPointSerializer(serializers.Serializer[Any]):
     expected = _band()
     zone = serializers.CharField()
 
+    def to_representation(self, point: Any) -> dict[str, Any]:
+        return vars(point)  # field by field, thousands of points would double the call's time
+
 
 class TrendLineSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()

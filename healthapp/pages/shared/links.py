@@ -1,6 +1,7 @@
 """Links that appear only for those who may follow them."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlencode
 
@@ -23,6 +24,7 @@ def allowed_url(request: HttpRequest, name: str, *arguments: Any, method: str = 
     return url if access and access.admits(request.user, method) else ""
 
 
+@lru_cache(maxsize=2_000)  # each line of a trend links to the same flights
 def detail_url(kind: str, pk: Any) -> str:
     """Where a record is shown. A "component type" is at `type-detail`, by its last word."""
     try:
