@@ -2,6 +2,7 @@
 
 import csv
 import json
+import time
 
 import requests
 
@@ -24,6 +25,7 @@ class Person(Client):
 
     def wait(self, path, *busy):
         def settled():
+            time.sleep(0.15)  # asking without a pause takes a core from the worker
             record = self.get(path)
             return record["state"] not in busy and record
 

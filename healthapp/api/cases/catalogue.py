@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
-from healthapp.api.shared.views import Records
+from healthapp.api.shared.views import Records, Shape
 from healthapp.cases import catalogue
 from healthapp.cases.models import FailureMode, Feature
 
@@ -29,17 +29,19 @@ class FeatureSerializer(serializers.ModelSerializer[Feature]):
 
 
 class Entries(Records):
+    serializer_class: Shape
+
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
         catalogue.install_starter()
         return super().filter_queryset(queryset)
 
     def create(self, request: Request) -> Response:
-        given = self.valid(self.get_serializer_class())
+        given = self.valid(self.serializer_class)
         return self.answer(catalogue.add_entry(self.user, self.get_queryset().model, **given), 201)
 
     @requires(Right.APPROVE)
     def partial_update(self, request: Request, pk: int) -> Response:
-        entry, given = self.get_object(), self.valid(self.get_serializer_class(), partial=True)
+        entry, given = self.get_object(), self.valid(self.serializer_class, partial=True)
         return self.answer(catalogue.change_entry(self.user, entry, **given))
 
     @requires(Right.APPROVE)

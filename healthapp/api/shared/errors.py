@@ -23,7 +23,7 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> Response | N
             by_field[api_settings.NON_FIELD_ERRORS_KEY] = by_field.pop(NON_FIELD_ERRORS)
         error = exceptions.ValidationError(by_field)
     elif isinstance(error, exceptions.NotAuthenticated):
-        error.detail = "Send a token, in the header “Authorization: Token …”."
+        error.detail = exceptions.ErrorDetail("Send the header “Authorization: Token …”.")
     elif isinstance(error, ProtectedError | RestrictedError):
         error = InUse()
     elif isinstance(error, SuspiciousOperation):  # too many files or fields, or too large a body

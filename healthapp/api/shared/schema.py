@@ -33,8 +33,9 @@ class Schema(AutoSchema):
         return [{}] if access and not access.right_for(self.method) else super().get_auth()
 
     def get_filter_backends(self) -> list[Any]:
-        is_own_list = self.view.action in ("list", "export") and "{" not in self.path
-        return list(self.view.filter_backends) if is_own_list else []
+        view: Any = self.view
+        is_own_list = view.action in ("list", "export") and "{" not in self.path
+        return list(view.filter_backends) if is_own_list else []
 
     def _map_basic_serializer(self, serializer: Any, direction: Any) -> Any:
         closed = {"additionalProperties": False} if direction == "request" else {}

@@ -1,6 +1,6 @@
 """What a topic's endpoints are made from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
 from django.db.models import QuerySet
@@ -18,7 +18,7 @@ Shape = type[serializers.Serializer[Any]]
 
 class Endpoint(viewsets.GenericViewSet):
     lookup_value_converter = "int"
-    filter_backends = [Filters]
+    filter_backends: Sequence[Any] = [Filters]
 
     @property
     def user(self) -> User:
@@ -91,13 +91,14 @@ def _checked(given: serializers.Serializer[Any]) -> Any:
 
 def _word_refusals(field: Any) -> None:
     """DRF's own messages do not say what would have been right."""
+    messages = field.error_messages
     if isinstance(field, serializers.ChoiceField):
         choices = ", ".join(str(choice) for choice in field.choices if choice)
-        field.error_messages["invalid_choice"] = f"Choose one of: {choices}."
-    elif isinstance(field, serializers.PrimaryKeyRelatedField) and not field.read_only:
-        record = field.get_queryset().model._meta.verbose_name
-        field.error_messages["incorrect_type"] = f"Give the {record}'s id, which is a number."
-        field.error_messages["does_not_exist"] = f"No {record} here has the id {{pk_value}}."
+        messages["invalid_choice"] = f"Choose one of: {choices}."
+    elif isinstance(field, serializers.PrimaryKeyRelatedField) and field.queryset is not None:
+        record = field.queryset.model._meta.verbose_name
+        messages["incorrect_type"] = f"Give the {record}'s id, which is a number."
+        messages["does_not_exist"] = f"No {record} here has the id {{pk_value}}."
 
 
 def routes(endpoints: Mapping[str, type[viewsets.ViewSetMixin]]) -> list[URLPattern | URLResolver]:

@@ -1,5 +1,7 @@
 """What a page's filters and side tables find, the API finds."""
 
+from datetime import datetime
+
 from diagnostics.simulation.faults import Fault
 from healthapp.fleet.aircraft import add_aircraft
 from healthapp.maintenance import actions, readings
@@ -51,3 +53,20 @@ def test_anyone_sees_who_can_be_given_an_alert_and_an_admin_who_waits(stranger, 
     stranger.api.post("/api/v1/account/register/", newcomer)
     assert sorted(column(analyst, "people/", "username")) == ["admin", "analyst"]
     assert column(admin, "users/?is_approved=false", "username") == ["newcomer"]
+
+
+def test_a_schedule_is_previewed(manager):
+    def preview(cron):
+        return manager.api.get("/api/v1/schedules/preview/", {"cron": cron}).json()
+
+    monday = preview("0 6 * * 1")
+    assert monday["words"] == "At 06:00 on Monday, UTC"
+    assert {datetime.fromisoformat(run).strftime("%a %H") for run in monday["next_runs"]} == {
+        "Mon 06"
+    }
+    assert "five fields" in preview("Monday")["cron"][0]
+
+
+def test_the_sheets_to_fill_in_have_their_columns(manager):
+    assert b"Beach marks" in manager.api.get("/api/v1/cases/blank/").getvalue()
+    assert b"Serial" in manager.api.get("/api/v1/actions/example/").getvalue()

@@ -44,6 +44,8 @@ def test_the_whole_workflow(rig, analyst, manager, run_jobs):
 
     post(f"{version}/approve", {"zone": "auto"}, 400, manager.api)
     assert post(f"{version}/approve", {"earlier": True}, 200, manager.api)["approved"]
+    (approval,) = get(f"{model}/approvals")["results"]
+    assert (f"versions/{approval['version']}", approval["user"]) == (version, manager.user.pk)
     assert get("verdicts", component=pump.pk)["count"] == 20
     assert get(f"{model}/ranking")["count"] == 8
     (opinion,) = get(f"components/{pump.pk}/opinions")["results"]
