@@ -73,7 +73,10 @@ class CaseWeights(Kind):
     name = "cases"
     title = "Confirmed failure cases"
     method = "Case-based reasoning with learned weights"
-    summary = "Learns which features tell failure modes apart, for “Identify a failure”."
+    summary = (
+        "Ten or more confirmed cases. It learns which features tell failure modes apart, for "
+        "“Identify a failure”."
+    )
     question = "How did this part fail?"
     label_sources = (LabelSource.OWN,)
     settings_form = Settings

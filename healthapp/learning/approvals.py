@@ -2,15 +2,21 @@
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import CharField, Exists, OuterRef, QuerySet, Value
+from django.db.models.functions import Cast, Concat
 from django.utils import timezone
 
 from healthapp.accounts import audit
 from healthapp.accounts.models import User
+from healthapp.fleet.models import Component
+from healthapp.jobs.models import Job
 from healthapp.jobs.queue import enqueue
 from healthapp.learning.definitions import locked
 from healthapp.learning.failures import retire_failed
 from healthapp.learning.models import MODEL_ZONES, Approval, LabelSource, Model, Version
 from healthapp.learning.versions import require_ready
+
+_JOB_KEY = "models:"
 
 
 @transaction.atomic
@@ -37,12 +43,12 @@ def approve(
 
 @transaction.atomic
 def judge_earlier(user: User | None, model: Model) -> None:
-    """Has the approved version judge every observation, in place of any earlier version."""
+    """Has the approved version judge the past of the components in use, in place of others."""
     current = _approved(model).approvals.all()[0]
     model.approvals.exclude(pk=current.pk).update(ended=True)
     model.approvals.filter(pk=current.pk).update(since=None)
     audit.record(user, "had earlier observations judged by", current.version)
-    _judge_again(user, model)
+    _judge_again(user, model, retired_too=False)
 
 
 @transaction.atomic
@@ -52,8 +58,17 @@ def withdraw(user: User | None, model: Model) -> None:
     model.approvals.update(ended=True)
     model.verdicts.all().delete()
     Model.objects.filter(pk=model.pk).update(approved=None, zone="")
-    _judge_again(user, model)
+    _judge_again(user, model, retired_too=True)
     model.refresh_from_db()
+
+
+def with_judging(models: QuerySet[Model]) -> QuerySet[Model]:
+    """Adds `judging`: whether verdicts on the components of its type are still to come."""
+    type_id = OuterRef("component_type")
+    key = Concat(Value(_JOB_KEY), Cast(type_id, CharField()))
+    asked = Job.objects.filter(key=key, state__in=Job.ACTIVE)
+    marked = Component.objects.filter(component_type=type_id, assess_from__isnull=False)
+    return models.annotate(judging=Exists(asked) | Exists(marked))
 
 
 def _approved(model: Model) -> Model:
@@ -63,7 +78,13 @@ def _approved(model: Model) -> Model:
     return current
 
 
-def _judge_again(user: User | None, model: Model) -> None:
+def _judge_again(user: User | None, model: Model, retired_too: bool) -> None:
     if model.label_source != LabelSource.OWN:
         type_id = model.component_type_id
-        enqueue("judge_again", key=f"models:{type_id}", user=user, type_id=type_id)
+        enqueue(
+            "judge_again",
+            key=f"{_JOB_KEY}{type_id}",
+            user=user,
+            type_id=type_id,
+            retired_too=retired_too,
+        )

@@ -96,8 +96,7 @@ def without_constants(data: Data) -> Data:
         values=np.ascontiguousarray(data.values[:, varies]),
         notes=(
             *data.notes,
-            f"Constant or empty, and so left out: {constant}. Take them out of the model, or "
-            "add rows in which they vary.",
+            f"Constant or empty, and so left out: {constant}. If they should vary, check the data.",
         ),
     )
 

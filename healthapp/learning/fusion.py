@@ -12,7 +12,6 @@ from healthapp.learning.models import Verdict
 # What a model counts for when no labelled row has measured it.
 UNMEASURED_RELIABILITY = 0.5
 FINE, ATTENTION = "nothing calls for attention", "needs attention"
-_REASONS_IN_A_FINDING = 2
 _DISAGREE = "The models disagree."
 
 
@@ -65,7 +64,7 @@ class Opinion:
             f"{self.headline}.",
             # Who said what matters most when a dissenter alone is the reason for the finding.
             _DISAGREE if self.attention and self.disagreement else self.disagreement,
-            *first.reasons[:_REASONS_IN_A_FINDING],
+            *first.reasons[: first.model.method.reasons_in_a_finding],
         ]
         if any(each.version.simulated for each in self.verdicts):
             said.append("The model was made from simulated data.")

@@ -111,7 +111,9 @@ def encoded(cells: Sequence[Any], column: Input) -> Floats:
         codes = {name.casefold(): float(place) for place, name in enumerate(column.categories)}
         codes[""] = np.nan
         return np.array([codes.get(_text(cell).casefold(), -1) for cell in cells], dtype=float)
-    return np.array([None if isinstance(cell, str) else cell for cell in cells], dtype=float)
+    if str in map(type, cells):
+        cells = [None if isinstance(cell, str) else cell for cell in cells]
+    return np.array(cells, dtype=float)
 
 
 def _with_categories(column: Input, rows: Sequence[Row], settled: bool) -> Input:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Subquery
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from diagnostics.flight.key_values import STATISTICS
 from healthapp.fleet.models import ComponentType
@@ -26,13 +26,18 @@ def describe(names: Iterable[str]) -> list[Input]:
     return inputs
 
 
+def is_of_a_flight(name: str) -> bool:
+    """A flight's values are statistics, such as `cht6.max`."""
+    return "." in name
+
+
 def available(component_type: ComponentType) -> list[Input]:
     """What recent observations hold, and the allocated parameters of which they hold nothing."""
     seen: dict[str, set[str]] = {}
     for values in recent_values(component_type):
         for name, value in values.items():
             seen.setdefault(name, set()).update([value] if isinstance(value, str) else [])
-    if not any("." in name for name in seen):  # a flight's values are never named so plainly
+    if not any(map(is_of_a_flight, seen)):
         allocated = component_type.allocations.filter(retired=False, parameter__retired=False)
         names = allocated.values_list("parameter__name", flat=True)
         seen = {name: set() for name in names} | seen
@@ -44,10 +49,17 @@ def available(component_type: ComponentType) -> list[Input]:
 
 def recent_labels(component_type: ComponentType) -> list[str]:
     """Those that its newest components' observations have, other than the mark of a failure."""
-    newest = list(component_type.components.order_by("-id").values_list("id", flat=True)[:_SAMPLE])
-    rows = Observation.objects.filter(component__in=newest, counted=True)
-    labelled = rows.exclude(label__in=["", Observation.FAILED]).order_by("label")
+    labelled = _recent(component_type).exclude(label__in=["", Observation.FAILED]).order_by("label")
     return list(labelled.values_list("label", flat=True).distinct()[:_LABELS_SHOWN])
+
+
+def has_failures(component_type: ComponentType) -> bool:
+    return _recent(component_type).filter(label=Observation.FAILED).exists()
+
+
+def _recent(component_type: ComponentType) -> QuerySet[Observation]:
+    newest = list(component_type.components.order_by("-id").values_list("id", flat=True)[:_SAMPLE])
+    return Observation.objects.filter(component__in=newest, counted=True)
 
 
 def recent_values(component_type: ComponentType) -> list[Mapping[str, Any]]:

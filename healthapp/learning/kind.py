@@ -41,6 +41,7 @@ class Kind:
     cross_validates = False  # it fits quickly enough to score a small table by cross-validation
     weighs_doubt = False  # its own beliefs already allow for missing and far-out inputs
     written_by_hand = False  # the first version comes from `edit`, and training refines one
+    reasons_in_a_finding = 2  # of the sentences from `explain`; its pages show them all
     edit_right: Right | None = None  # who may `edit`, if anyone
 
     def gather(self, version: Version) -> Data:

@@ -9,13 +9,13 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from healthapp.accounts.models import User
-from healthapp.learning import answering, archive, gathering
+from healthapp.learning import answering, archive, gathering, inputs
 from healthapp.learning.kinds.tri_training import KIND, table_of, votes_on
 from healthapp.learning.models import LabelSource, Model, Version
 from healthapp.recordings.labels import label_observations
 from healthapp.recordings.models import Observation
 
-MOST_CONSIDERED = 2_000  # the newest unlabelled observations
+MOST_CONSIDERED = 1_000  # the newest unlabelled observations
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,16 @@ def labelling_models() -> QuerySet[Model]:
     return Model.objects.filter(kind=KIND.name, label_source=LabelSource.MARKS, retired=False)
 
 
+def with_inputs(observations: QuerySet[Observation], model: Model) -> QuerySet[Observation]:
+    """Without the flights of a part that the model knows only by its captures or tables."""
+    if any(map(inputs.is_of_a_flight, model.parameters)):
+        return observations
+    return observations.exclude(source=Observation.Source.LOG)
+
+
 def worth_labelling(model: Model) -> list[Candidate]:
     """Those on which the learners disagree first, and then those of which they are least sure."""
-    unlabelled = gathering.observations_for(model).filter(label="")
+    unlabelled = with_inputs(gathering.observations_for(model), model).filter(label="")
     # Ordered by the bare id, PostgreSQL would look for them through every type's observations.
     ids = list(unlabelled.order_by(-F("id")).values_list("id", flat=True)[:MOST_CONSIDERED])
     newest = gathering.usable().filter(pk__in=ids)
@@ -63,8 +70,8 @@ def worth_labelling(model: Model) -> list[Candidate]:
     rows = list(gathering.rows_of(newest)) if version else []
     data = version and gathering.unlabelled_data(rows, answering.inputs_of(version))
     if not version or not data:
-        with_inputs = newest.filter(values__has_any_keys=model.parameters).order_by("-id")
-        return [Candidate(pk, []) for pk in with_inputs.values_list("id", flat=True)]
+        filled = newest.filter(values__has_any_keys=model.parameters).order_by("-id")
+        return [Candidate(pk, []) for pk in filled.values_list("id", flat=True)]
     fitted = archive.fitted(version)
     votes = votes_on(fitted, data)
     sureness = fitted.classifier.predict_proba(table_of(data)).max(axis=1)

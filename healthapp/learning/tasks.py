@@ -62,9 +62,12 @@ def score_model(run: Run, version_id: int) -> None:
 
 
 @runner("judge_again")
-def judge_again(run: Run, type_id: int) -> None:
-    """Has every component of a type replayed, which asks the models again."""
-    ids = list(Component.objects.filter(component_type=type_id).values_list("pk", flat=True))
+def judge_again(run: Run, type_id: int, retired_too: bool = True) -> None:
+    """Has the components of a type replayed, which asks the models again."""
+    components = Component.objects.filter(component_type=type_id)
+    if not retired_too:
+        components = components.filter(retired=False)
+    ids = list(components.values_list("pk", flat=True))
     for start in range(0, len(ids), _COMPONENTS_PER_COMMIT):
         with run.commit():
             for component_id in ids[start : start + _COMPONENTS_PER_COMMIT]:

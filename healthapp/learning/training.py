@@ -126,9 +126,13 @@ def _cautions(version: Version, scores: dict[str, Any]) -> list[str]:
         cautions.append(f"The score rests on only {ours['rows']} rows, so it is a rough guide.")
     if (version.attention or version.model.method.predicts_life) and not ours["faults"]:
         cautions.append("No held-out row is a fault, so missed faults could not be measured.")
+    if version.attention and not ours["healthy"]:
+        cautions.append("Every held-out row is a fault, so false alarms could not be measured.")
     luck = max(0.05, ours["rows"] ** -0.5)  # two standard errors of a share, at their largest
     if ours.get("accuracy", 1) < baseline.get("accuracy", 0) - luck:
-        cautions.append("The plain baseline is right clearly more often. Try another method.")
+        untrained = version.model.method.written_by_hand and not version.parent_id
+        advice = "Training may improve these rules." if untrained else "Try another method."
+        cautions.append(f"The plain baseline is right clearly more often. {advice}")
     return cautions
 
 

@@ -23,7 +23,7 @@ Link = tuple[str, str]  # its words, and its address
 
 
 def things_to_try(request: HttpRequest) -> dict[str, list[Link]]:
-    """By topic, without those that the user may not open or that have no example any more."""
+    """By topic. An address is blank where the user may not open it, or its example is gone."""
     tour = _Tour(request)
     topics = {
         "Findings": tour.findings(),
@@ -32,7 +32,7 @@ def things_to_try(request: HttpRequest) -> dict[str, list[Link]]:
         "Failures and work": tour.work(),
         "Reports and administration": tour.office(),
     }
-    return {topic: [link for link in links if link[1]] for topic, links in topics.items()}
+    return {topic: list(links) for topic, links in topics.items()}
 
 
 class _Tour:

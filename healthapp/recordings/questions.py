@@ -9,9 +9,12 @@ from django.db import transaction
 from diagnostics.readers.results import Question
 from healthapp.accounts import audit
 from healthapp.accounts.models import User
-from healthapp.fleet.models import Aircraft
+from healthapp.fleet.models import Aircraft, Component
+from healthapp.recordings.identity import which_component
 from healthapp.recordings.models import File, RememberedAnswer, Upload
 from healthapp.recordings.uploads import queue_import
+
+_MOST_ADDED = 50
 
 
 def as_stored(question: Question) -> dict[str, Any]:
@@ -26,6 +29,10 @@ def options_for(question: dict[str, Any]) -> dict[str, str]:
     if question["key"] == "aircraft":  # it may have been added since the question was asked
         fleet = Aircraft.objects.filter(retired=False).values_list("pk", "registration")
         options |= {str(pk): registration for pk, registration in fleet}
+    if question["key"] == "component":  # likewise
+        newest = max((int(value) for value in options if value.isdecimal()), default=0)
+        added = Component.objects.filter(retired=False, pk__gt=newest, observations=None)
+        options |= which_component("", added.select_related("aircraft")[:_MOST_ADDED]).options
     return options
 
 

@@ -88,10 +88,14 @@ class ERRule(Kind):
     name = "er_rule"
     title = "Weighed evidence"
     method = "ER rule classifier"
-    summary = "Weighs many weak signs together, and shows each parameter's share of a verdict."
+    summary = (
+        "Readings labelled sound or faulty, where no single one tells. It adds up many weak "
+        "signs, and shows the share of each."
+    )
     settings_form = Settings
     cross_validates = True
     weighs_doubt = True
+    reasons_in_a_finding = 1
 
     def fit(self, data: Data, version: Version, progress: Progress, part: int) -> State:
         from diagnostics.evidence.classifier import ERRuleClassifier

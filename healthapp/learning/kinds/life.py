@@ -52,7 +52,10 @@ class Life(Kind):
     name = "life"
     title = "Remaining life"
     method = "Networks on health indices, with conformal intervals"
-    summary = "How many flights or cycles are left, from five or more components that failed."
+    summary = (
+        "The histories of five or more components that failed. It tells how many flights or "
+        "cycles the others have left."
+    )
     question = "How much life is left?"
     label_sources = (LabelSource.FAILURES,)
     settings_form = Settings

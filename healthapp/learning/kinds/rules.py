@@ -42,7 +42,10 @@ class Rules(Kind):
     name = "rules"
     title = "IF-THEN rules"
     method = "Sequential covering"
-    summary = "Short rules that anyone can read and a manager can edit. Takes categories too."
+    summary = (
+        "Readings labelled sound or faulty. It finds short rules that anyone can read, and a "
+        "manager can edit."
+    )
     settings_form = Settings
     cross_validates = True
     weighs_doubt = True

@@ -63,8 +63,8 @@ class TriTraining(Kind):
     title = "Learn from a few labels"
     method = "Tri-training with cut edge weight confidence"
     summary = (
-        "For many observations of which only some have a label, such as vibration captures. "
-        "Three learners label the rest for each other, and show which to label next."
+        "Many vibration captures or readings, of which only some have a label. It learns from "
+        "the rest too, and shows which to label next."
     )
     settings_form = Settings
     takes_unlabelled = True

@@ -10,6 +10,9 @@ from diagnostics import units
 from healthapp.cases import catalogue
 from healthapp.cases.models import Feature, Value
 
+# First the features that an import of the fleet's own cases adds, then what is seen by eye.
+_OPEN = (Feature.Group.OTHER, Feature.Group.SURFACE)
+
 
 @dataclass(frozen=True)
 class Row:
@@ -37,11 +40,11 @@ class FeatureForm(forms.Form):
     def groups(self) -> list[tuple[str, list[Row], bool]]:
         """Each group's title, its rows, and whether it starts open."""
         groups = []
-        for group, title in Feature.Group.choices:
+        for group in dict.fromkeys([*_OPEN, *Feature.Group]):
             rows = [self._row(each) for each in self._features if each.group == group]
             if rows:
-                is_open = group == Feature.Group.SURFACE or any(row.text for row in rows)
-                groups.append((str(title), rows, is_open))
+                is_open = group in _OPEN or any(row.text for row in rows)
+                groups.append((str(group.label), rows, is_open))
         return groups
 
     def clean(self) -> dict[str, Any]:

@@ -29,10 +29,12 @@ class DefinitionForm(forms.Form):
     )
     labels = forms.ChoiceField(label="Learn the answer from")
     grades = NamesField(
-        required=False, help_text="Best first, with commas between: healthy, worn, faulty."
+        required=False, help_text="The answers it can give, best first: healthy, worn, faulty."
     )
     attention = NamesField(
-        label="Grades that call for attention", required=False, help_text="These raise a finding."
+        label="Grades that call for attention",
+        required=False,
+        help_text="Those that mean a fault: worn, faulty. They open an alert.",
     )
     horizon = Model._meta.get_field("horizon").formfield(label="Planning horizon")
     batch = forms.ChoiceField(label="Learn from", required=False)
@@ -42,7 +44,9 @@ class DefinitionForm(forms.Form):
         help_text="As on a test rig, or in NASA's training files. Once a manager approves the "
         "model, those that are not installed are retired.",
     )
-    parameters = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
+    parameters = forms.MultipleChoiceField(
+        label="Parameters that it goes by", widget=forms.CheckboxSelectMultiple
+    )
 
     def __init__(self, *args: Any, model: Model, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -71,17 +75,25 @@ class DefinitionForm(forms.Form):
             held = {name for row in inputs.recent_values(component_type) for name in row}
             fields["parameters"].initial = [c.name for c in usable if c.name in held or not held]
         fields["labels"].choices = _label_choices(kind, columns)
+        if len(kind.label_sources) == 1:
+            fields["labels"].widget = forms.HiddenInput()
+        fields["labels"].initial = kind.label_sources[0]
 
     def _offer_grades(self, component_type: ComponentType) -> None:
         if labels := inputs.recent_labels(component_type):
             grades = self.fields["grades"]
             grades.help_text = format_html(
-                "Best first, with commas between. Its rows have the labels {}.", ", ".join(labels)
+                "The answers it can give, best first. Its rows have the labels {}.",
+                ", ".join(labels),
             )
             if (
                 not self.kind.written_by_hand
             ):  # whose rules rest on an order that only a person knows
                 grades.initial = labels
+        elif LabelSource.FAILURES in self.kind.label_sources and inputs.has_failures(
+            component_type
+        ):
+            self.fields["labels"].initial = LabelSource.FAILURES
 
     def _offer_batches(self, component_type: ComponentType) -> None:
         if not (batches := batches_of(component_type)):
@@ -110,7 +122,7 @@ def _source_of(model: Model) -> str:
 
 def _label_choices(kind: Kind, columns: Sequence[Input]) -> list[tuple[str, Any]]:
     words = {
-        LabelSource.MARKS: "Labels: marked on a page, or in a table's “label” column",
+        LabelSource.MARKS: "Labels, given on a page or in a table's “label” column",
         LabelSource.FAILURES: "Recorded failures",
     }
     choices: list[tuple[str, Any]] = [

@@ -42,7 +42,7 @@ def _cell(version: Version, truth: str, said: str, count: int) -> tuple[int, str
 def _error_plot(points: list[list[float]], life: bool) -> charts.Figure:
     truth, said = zip(*points, strict=True)
     ends = [min(*truth, *said), max(*truth, *said)]
-    what = "life left, cycles" if life else "utility"
+    what = "life left, cycles" if life else "value"
     return charts.figure(
         [
             {"x": ends, "y": ends, "mode": "lines", "line": {"color": "#8794a1", "dash": "dot"}},

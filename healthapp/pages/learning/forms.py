@@ -22,7 +22,7 @@ class NamesField(forms.CharField):
 
 class TrainingForm(forms.Form):
     held_out = forms.IntegerField(
-        label="Components held out for scoring (%)",
+        label="Share kept aside for the test (%)",
         min_value=0,
         max_value=round(versions.MOST_HELD_OUT * 100),
         initial=round(versions.HELD_OUT * 100),
@@ -46,7 +46,9 @@ class ApprovalForm(forms.Form):
         "A model never raises a red line.",
     )
     earlier = forms.BooleanField(
-        label="Also judge the observations that are here already", required=False
+        label="Also judge the observations that are here already",
+        required=False,
+        help_text="Otherwise it says nothing of a component until its next data arrives.",
     )
 
 

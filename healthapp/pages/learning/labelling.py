@@ -74,7 +74,8 @@ class ModelLabel(FormPage):
     def listed(self) -> list[int]:
         """A page and one more, found from where the last page ended: counting all would be slow."""
         model, asked = self.object, self.filters.cleaned_data
-        rows, components = gathering.usable(), model.component_type.components.all()
+        rows = labelling.with_inputs(gathering.usable(), model)
+        components = model.component_type.components.all()
         if model.batch:
             components = components.filter(batch=model.batch)
         if words := asked.get("q"):

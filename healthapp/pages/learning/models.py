@@ -8,6 +8,7 @@ import django_tables2 as tables
 from django import forms
 from django.db import transaction
 from django.db.models import Count, OuterRef, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
@@ -19,7 +20,7 @@ from healthapp.learning import approvals, definitions, gathering, inputs, verdic
 from healthapp.learning.checks import FEWEST_ROWS
 from healthapp.learning.failures import mark_run_to_failure
 from healthapp.learning.kind import kinds
-from healthapp.learning.models import LabelSource, Model, Verdict
+from healthapp.learning.models import LabelSource, Model, Verdict, Version
 from healthapp.pages.learning.definition_form import DefinitionForm, batches_of
 from healthapp.pages.learning.tables import ModelTable, RankingTable, VersionTable
 from healthapp.pages.shared.views import ConfirmPage, FormPage, ListPage, Page, paged
@@ -61,12 +62,21 @@ class ModelList(ListPage):
             .order_by()
             .values("model")
         )
-        return MODELS.annotate(calling=Subquery(calling.annotate(n=Count("pk")).values("n")))
+        waiting = Version.objects.filter(
+            model=OuterRef("pk"),
+            state=Version.State.READY,
+            approvals=None,
+            pk__gt=Coalesce(OuterRef("approved"), 0),
+        )
+        return MODELS.annotate(
+            calling=Subquery(calling.annotate(n=Count("pk")).values("n")),
+            waiting=Subquery(waiting.values("pk")[:1]),
+        )
 
 
 @requires(Right.VIEW)
 class ModelDetail(Page):
-    queryset = MODELS
+    queryset = approvals.with_judging(MODELS)
     title, template_name = "{object}", "learning/model.html"
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
@@ -82,7 +92,7 @@ class ModelDetail(Page):
             versions=paged(self.request, VersionTable(made, prefix="v-"), 10),
             ranking=paged(self.request, RankingTable(verdicts.ranking(model), prefix="r-"), 25),
             approvals=model.approvals.values(
-                "version__number", "zone", "user__username", "created_at"
+                "version__number", "since", "zone", "user__username", "created_at"
             )[:5],
             **context,
         )
@@ -90,7 +100,10 @@ class ModelDetail(Page):
 
 class Choice(forms.Form):
     component_type = forms.ModelChoiceField(
-        ComponentType.objects.filter(obsolete=False), required=False
+        ComponentType.objects.filter(obsolete=False),
+        required=False,
+        empty_label="Choose…",
+        help_text="Failure cases need none.",
     )
     kind = forms.ChoiceField(choices=lambda: [(name, name) for name in kinds()])
 
@@ -202,8 +215,8 @@ class ModelJudgeEarlier(ConfirmPage):
     queryset = MODELS
     title, submit, done = "Judge earlier observations?", "Judge them", "They are being judged."
     intro = (
-        "The approved version judges every observation, in place of any earlier version. "
-        "Old faults may open alerts."
+        "The approved version judges the past of every component in use, in place of any earlier "
+        "version. Old faults may open alerts."
     )
 
     def save(self, form: forms.Form) -> None:

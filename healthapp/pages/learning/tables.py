@@ -1,30 +1,15 @@
 from typing import Any
 
 import django_tables2 as tables
-from django.utils.html import format_html
+from django.utils.html import format_html_join
 
 from healthapp.fleet.models import Component
 from healthapp.learning.models import Model, Verdict, Version
 from healthapp.pages.shared import display
 from healthapp.pages.shared.links import link_to
 from healthapp.pages.shared.tables import NOWRAP, NUMBER, LinkColumn, WhenColumn
-from healthapp.pages.templatetags.learning import as_of
+from healthapp.pages.templatetags.learning import as_of, score_in_words
 from healthapp.recordings.models import Observation
-
-
-def score_in_words(version: Version) -> str:
-    """The held-out score, in one line."""
-    if not version.scores.get("contenders"):
-        return "Not scored" if version.state == Version.State.READY else display.NOTHING
-    score = version.scores["contenders"][0]
-    parts = []
-    if "accuracy" in score:
-        parts.append(f"{score['accuracy']:.0%} right")
-    elif "rmse" in score:
-        parts.append(f"typically {score['rmse']:.3g} cycles off")
-    if score["faults"]:
-        parts.append(f"missed {score['missed_faults']:,} of {score['faults']:,} faults")
-    return ", ".join(parts)
 
 
 def state_tag(version: Version) -> str:
@@ -38,18 +23,21 @@ class ModelTable(tables.Table):
     question = LinkColumn()
     component_type = LinkColumn(verbose_name="Asked of")
     kind = tables.Column(verbose_name="Answered by")
-    approved = tables.Column(verbose_name="In use", default="Not in use", orderable=False)
-    score = tables.Column("Held-out score", accessor="approved", orderable=False)
+    approved = tables.Column(verbose_name="In use", empty_values=(), orderable=False)
+    score = tables.Column("In its test", accessor="approved", orderable=False)
     calling = tables.Column(verbose_name="Need attention", attrs=NUMBER)
 
     def render_kind(self, record: Model) -> str:
         return record.method.title
 
-    def render_approved(self, value: Version) -> str:
-        link = link_to(value, f"Version {value.number}")
-        return format_html(
-            "{} {}", link, display.tag("Simulated", "info") if value.simulated else ""
-        )
+    def render_approved(self, value: Version | None, record: Any) -> str:
+        shown = [link_to(value, f"Version {value.number}")] if value else []
+        if value and value.simulated:
+            shown.append(display.tag("Simulated", "info"))
+        if record.waiting and not record.retired:
+            words = "A newer one is ready" if value else "Ready to approve"
+            shown.append(link_to(Version(pk=record.waiting), words))
+        return format_html_join(" ", "{}", zip(shown)) or "Not in use"
 
     def render_score(self, value: Version) -> str:
         return score_in_words(value)
@@ -59,7 +47,7 @@ class VersionTable(tables.Table):
     number = tables.Column(verbose_name="Version", attrs=NOWRAP)
     state = tables.Column()
     origin = tables.Column(verbose_name="How")
-    scores = tables.Column(verbose_name="Held-out score", empty_values=())
+    scores = tables.Column(verbose_name="In its test", empty_values=())
     created_by = tables.Column(verbose_name="By")
     created_at = WhenColumn(verbose_name="Made")
 
@@ -80,7 +68,7 @@ class RankingTable(tables.Table):
     component = LinkColumn()
     place = tables.Column(verbose_name="Aircraft or batch", accessor="component")
     headline = LinkColumn(verbose_name="Verdict")
-    attention = tables.Column(verbose_name="Raises")
+    attention = tables.Column(verbose_name="Raises", attrs=NOWRAP)
     observation = tables.Column(verbose_name="As of", attrs=NOWRAP)
 
     class Meta:

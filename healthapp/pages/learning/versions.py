@@ -94,7 +94,9 @@ class VersionApprove(FormPage):
         return forms.Form if self.object.label_source == LabelSource.OWN else ApprovalForm
 
     def get_initial(self) -> dict[str, Any]:
-        return {"zone": self.object.model.zone or "notify", **super().get_initial()}
+        model = self.object.model
+        usual = {"zone": model.zone or "notify", "earlier": model.approved_id is None}
+        return usual | super().get_initial()
 
     def save(self, form: forms.Form) -> Model:
         approvals.approve(self.user, self.object, **form.cleaned_data)

@@ -2,11 +2,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import template
+from django.template.defaultfilters import pluralize
 from django.template.loader import select_template
 
+from healthapp.learning.models import Version
 from healthapp.learning.verdicts import latest
 from healthapp.pages.shared.charts import ZONE_COLOURS
-from healthapp.pages.shared.display import when
+from healthapp.pages.shared.display import NOTHING, when
 from healthapp.pages.shared.tags import quantity
 from healthapp.recordings.models import Observation
 
@@ -31,6 +33,22 @@ def reading(context: template.RequestContext, value: Any, unit: str) -> str:
 @register.filter
 def as_of(observation: Observation) -> str:
     return when(observation.time) if observation.time else str(observation)
+
+
+@register.filter
+def score_in_words(version: Version) -> str:
+    """The held-out score, in one line."""
+    if not version.scores.get("contenders"):
+        return "Not scored" if version.state == Version.State.READY else NOTHING
+    score = version.scores["contenders"][0]
+    if "accuracy" not in score:
+        return f"typically {score['rmse']:,.1f} cycles off" if "rmse" in score else "no verdicts"
+    parts = [f"{score['accuracy']:.0%} right"]
+    if score["faults"]:
+        parts.append(f"missed {score['missed_faults']:,} of {score['faults']:,} faults")
+    if score["healthy"] and version.attention:
+        parts.append(f"{score['false_alarms']:,} false alarm{pluralize(score['false_alarms'])}")
+    return ", ".join(parts)
 
 
 @register.filter

@@ -24,7 +24,7 @@ class BearingTable(tables.Table):
     serial_number = tables.Column()
     status = StatusColumn(orderable=False)
     data_date = DayColumn("Last capture")
-    geometry = tables.Column("Orders: inner, outer race", "pk", orderable=False)
+    geometry = tables.Column("Impacts a turn: inner, outer race", "pk", orderable=False)
 
     def render_geometry(self, record: Component) -> str:
         orders = bearings.orders_of(record)
@@ -53,8 +53,12 @@ class BearingList(ListPage):
 class BearingForm(forms.Form):
     elements = forms.IntegerField(label="Balls or rollers in a row", required=False)
     element_diameter = forms.FloatField(label="Their diameter", required=False)
-    pitch_diameter = forms.FloatField(required=False)
-    contact_angle = forms.FloatField(label="Contact angle (°)", required=False)
+    pitch_diameter = forms.FloatField(
+        required=False, help_text="Of the circle through their centres."
+    )
+    contact_angle = forms.FloatField(
+        label="Contact angle (°)", required=False, help_text="Leave it empty for 0."
+    )
     inner_race = forms.FloatField(label="Inner race (BPFI)", required=False)
     outer_race = forms.FloatField(label="Outer race (BPFO)", required=False)
     rolling_element = forms.FloatField(label="Element (2 × BSF)", required=False)

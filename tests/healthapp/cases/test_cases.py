@@ -1,4 +1,5 @@
 import io
+from math import nan
 
 import pytest
 from django.core.exceptions import ValidationError
@@ -11,7 +12,9 @@ from healthapp.cases.identifying import identify
 from healthapp.cases.models import Case, FailureMode, Feature
 from healthapp.cases.spreadsheet import import_cases
 from healthapp.fleet.aircraft import add_aircraft
-from healthapp.learning import approvals, definitions, exchange, versions
+from healthapp.learning import approvals, archive, definitions, exchange, versions
+from healthapp.learning.answering import inputs_of
+from healthapp.learning.data import Data
 from tests.fixtures.cases import photograph_file
 
 FATIGUE = {"Beach marks": True, "Necking": False, "Fine striations": True}
@@ -150,6 +153,8 @@ def test_weights_are_trained_approved_and_used(manager, run_jobs, choices):
     found = identify({"Beach marks": True, "Necking": False, "Alloy": "a"})
     assert (found.version, found.modes[0].mode.name) == (version, "Creep rupture")
     assert (found.modes[0].share is None) == bool(choices)
+    one_feature = Data.of(inputs_of(version), [1, nan, nan, nan])
+    assert not model.method.answer(archive.fitted(version), one_feature).beliefs.any()
     catalogue.change_entry(None, Feature.objects.get(name="Beach marks"), name="Tide marks")
     assert identify({"Tide marks": True, "Necking": False, "Alloy": "a"}).modes == found.modes
     assert identify({"Galling": True, "Scoring": True, "Necking": False}).version is None
@@ -199,7 +204,7 @@ def test_ticking_identifies_and_the_result_becomes_a_case(
         page.check(f"[name={field(name)}][value={'present' if present else 'absent'}]")
     page.get_by_text("Most like: High-cycle fatigue").wait_for()
     assert_accessible()
-    page.get_by_role("button", name="Keep as a new case").click()
+    page.get_by_role("button", name="Keep as a case").click()
     page.get_by_role("button", name="Save the case").click()
     page.get_by_text("A manager can now confirm it").wait_for()
     assert Case.objects.first().features == catalogue.stored_values(FATIGUE)

@@ -88,7 +88,7 @@ def rows(count=12, **columns):
     ("given", "message"),
     [
         ([], "No observation holds any"),
-        (rows(4), "Too few rows have a label: 4.*Mark more"),
+        (rows(4), "Too few rows have a label: 4.*Label more"),
         (rows(label=lambda i: "Good"), "Every labelled row is “good”, and one class"),
         (rows(heat=lambda i: 1.0, shake=lambda i: None), "Every parameter is constant or empty"),
         (rows(heat=lambda i: "hot" if i == 6 else i), "Pump 1 has the text “hot” at Cycle 7"),

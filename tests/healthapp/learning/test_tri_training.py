@@ -43,9 +43,9 @@ def test_keeps_the_labelled_only_model_unless_the_others_gained(version):
 
 
 def test_disputed_rows_come_first(version, rig):
-    grid = np.mgrid[150:230:30j, 1:3:30j].reshape(2, -1).T.tolist()
+    grid = np.mgrid[150:230:25j, 1:3:25j].reshape(2, -1).T.tolist()
     rig.component([{"heat": heat, "shake": shake} for heat, shake in grid])
     disputed = [each.disputed for each in labelling.worth_labelling(version.model)]
-    assert len(disputed) == 900 + 128
+    assert len(disputed) == 625 + 128
     assert disputed[0]
     assert disputed == sorted(disputed, reverse=True)

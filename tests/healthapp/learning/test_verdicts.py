@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from diagnostics import combine_evidence
 from healthapp.learning import approvals, versions
 from healthapp.learning.failures import mark_run_to_failure
+from healthapp.learning.models import Model
 from healthapp.learning.verdicts import judge, latest, ranking
 
 GOOD, WORN = {"heat": 150.0, "shake": 1.5}, {"heat": 225.0, "shake": 2.2}
@@ -124,3 +125,12 @@ def test_life_is_judged_from_the_whole_history_and_ranked(rig, trained):
         (old, 5),
         (young, 15),
     ]
+
+
+def test_the_past_of_a_retired_component_is_not_judged(rig, version, run_jobs):
+    in_use, retired = rig.component([WORN]), rig.component([WORN], retired=True)
+    approvals.approve(None, version, earlier=True)
+    assert approvals.with_judging(Model.objects.all()).get().judging
+    run_jobs()
+    assert not approvals.with_judging(Model.objects.all()).get().judging
+    assert (in_use.verdicts.count(), retired.verdicts.count()) == (1, 0)

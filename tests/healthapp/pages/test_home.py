@@ -10,7 +10,7 @@ def test_only_the_demo_suggests_things_and_only_those_that_the_role_may_do(
     assert "Take the tour" not in manager.pages.get("/").text
     settings.DEMO = True
     tours = [each.pages.get("/").context["to_try"] for each in (analyst, manager)]
-    offered = [dict(chain(*tour.values())) for tour in tours]
+    offered = [{words: url for words, url in chain(*tour.values()) if url} for tour in tours]
     assert offered[1].keys() - offered[0].keys() == {
         "Try a new limit on past flights",
         "Report schedules",

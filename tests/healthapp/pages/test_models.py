@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from healthapp.health.models import Alert
-from healthapp.learning import versions
+from healthapp.learning import approvals, versions
 from healthapp.learning.models import Model, Version
 from healthapp.recordings.models import Observation
 
@@ -69,7 +69,7 @@ def test_from_a_question_to_an_alert_in_the_browser(
     page.get_by_role("progressbar").wait_for()
     run_jobs()
     page.get_by_role("link", name="Approve").click()  # the page notices by itself
-    page.get_by_label("Also judge").check()
+    assert page.get_by_label("Also judge").is_checked()
     page.get_by_role("button", name="Approve").click()
     page.get_by_text("In use").wait_for()
     run_jobs()
@@ -199,3 +199,26 @@ def test_training_trying_exporting_and_going_back(
     run_jobs()
     alert = Alert.objects.get(component=pumps[0], kind="model")
     assert (alert.zone, alert.supported, alert.closed_at) == ("alarm", False, None)
+
+
+def test_the_list_links_to_a_version_that_has_never_been_approved(rig, manager, run_jobs):
+    model = rig.model()
+    first, second = (versions.edit(None, model, {}) for _ in range(2))
+    run_jobs()
+    link = f'href="/models/versions/{second.pk}/">'
+    assert f"{link}Ready to approve" in manager.pages.get("/models/").text
+    approvals.approve(None, first)
+    assert f"{link}A newer one is ready" in manager.pages.get("/models/").text
+    for version in (second, first):
+        approvals.approve(None, version)
+    assert link not in manager.pages.get("/models/").text
+
+
+def test_a_new_model_is_filled_in_from_the_labels(rig, analyst):
+    rig.fleet(2)
+    url = f"/models/add/?component_type={rig.type.pk}&kind=rules"
+    sent = {each.name: each.value() or "" for each in analyst.pages.get(url).context["form"]}
+    response = analyst.pages.post(url, sent | {"question": "Is it new?", "attention": "Good"})
+    model = Model.objects.get()
+    assert (model.grades, model.parameters) == (["worn", "good"], ["heat", "shake"])
+    assert response.url == f"/models/{model.pk}/train/"

@@ -2,6 +2,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from healthapp.fleet.installations import install
+from healthapp.learning.capture_models import capture_definition, define_capture_model
 from healthapp.recordings.captures.bearings import add_bearing, bearings
 from healthapp.recordings.captures.queries import captures
 from tests.fixtures.bearings import GEOMETRY, capture_file
@@ -87,3 +88,17 @@ def test_flights_do_not_make_an_installed_bearings_data_fresh(manager, aircraft,
     bearing.refresh_from_db()
     assert (bearing.status, bearing.data_date.date()) == ("healthy", FIRST_DAY.date())
     assert "1 capture, 1 flight" in manager.pages.get(f"/components/{bearing.pk}/").text
+    model = define_capture_model(None, bearing.component_type)
+    offered = manager.pages.get(f"/models/{model.pk}/label/?show=all").context["rows"]
+    assert [row["observation"].source for row in offered] == ["capture"]
+
+
+def test_bands_and_modes_are_learned_from_only_at_one_sample_rate(bearing, send):
+    send("a.npy", capture_file(), component=bearing)
+    assert "spectrum_band1" in capture_definition(bearing.component_type)["parameters"]
+    send(
+        "b.npy", capture_file(sample_rate=24_000), component=bearing, answers={"sample_rate": 24e3}
+    )
+    chosen = capture_definition(bearing.component_type)["parameters"]
+    assert {name.split("_")[0] for name in chosen}.isdisjoint({"spectrum", "mode"})
+    assert "outer_race_score" in chosen

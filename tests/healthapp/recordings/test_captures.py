@@ -138,3 +138,11 @@ def test_a_real_run_to_failure_gives_a_trend_before_the_jump(bearing, send, real
     assert len(places) == 230
     assert min(found)[0] >= 115
     assert min(place for place, kind in found if kind == "trend") < 225
+
+
+def test_a_bearing_that_is_added_after_the_question_can_be_the_answer(bearing, send, run_jobs):
+    file = send("a.npy", capture_file()).files.get()
+    later = add_bearing(None, "Fan end", sample_rate=12_000, rpm=1_800, **GEOMETRY)
+    answer(None, file, later.pk)
+    run_jobs()
+    assert captures().get().component == later

@@ -64,8 +64,8 @@ class BeliefRules(Kind):
     title = "Expert's rules"
     method = "Belief rule base"
     summary = (
-        "For parts that rarely fail. Write down what you know, starting from the limits already "
-        "set, and get a graded assessment at once. Data can refine it later."
+        "An engineer's knowledge, and few or no failures. You write rules, starting from the "
+        "limits already set. Data can refine them later."
     )
     settings_form = Settings
     written_by_hand = True

@@ -105,7 +105,10 @@ def _spelling(text: str) -> str:
 
 def _place(records: Any, *names: str) -> int:
     if (place := records.find(*names)) is None:
-        raise Unreadable(f"There is no column “{names[0]}”. Start from a downloaded spreadsheet.")
+        raise Unreadable(
+            f"There is no column “{names[0]}”. Give that name to one of: "
+            f"{', '.join(records.header):.200}."
+        )
     return int(place)
 
 

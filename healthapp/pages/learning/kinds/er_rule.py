@@ -15,12 +15,7 @@ def context(request: HttpRequest, version: Version) -> dict[str, Any]:
     return {
         "optimiser": OPTIMISERS.get(learned.get("optimizer") or "none"),
         "trials": [
-            trial
-            | {
-                "name": OPTIMISERS.get(trial["optimizer"], "Untrained"),
-                "training": 100 * trial["training_accuracy"],
-                "validation": 100 * trial["validation_accuracy"],
-            }
+            trial | {"name": OPTIMISERS.get(trial["optimizer"], "Untrained")}
             for trial in learned.get("trials", [])
         ],
         "parameters": [

@@ -30,7 +30,7 @@ def context(request: HttpRequest, version: Version) -> Json:
             | {
                 "conditions": [rules.say_condition(each, inputs) for each in rule["conditions"]],
                 "conclusion": rules.conclusion(version, rule["conclusion"]),
-                "scores": [rule["training"], rule["held_out"]],
+                "scores": [each for each in (rule["training"], rule["held_out"]) if each],
             }
             for rule in version.details.get("rules", [])
         ]

@@ -51,9 +51,7 @@ class WriteRules(Page):
             return self.show(self.form(values, drafting.proposed_utilities(model), []), note=note)
         self.grid, rules = Grid.of(base), base.expert
         if not model.versions.exists():
-            note = (
-                "These rules are proposed from the limits already set. Check each before you save."
-            )
+            note = _about_proposal(base)
         form = self.form(
             self.grid.values, rules.utilities.tolist(), rules.attribute_weights.tolist()
         )
@@ -76,10 +74,11 @@ class WriteRules(Page):
 
     def act(self, form: RulesForm) -> HttpResponseBase:
         asked, frame = self.request.POST, form.frame()
-        proposed = Grid.of(drafting.drafted(self.object, frame))
+        draft = drafting.drafted(self.object, frame)
+        proposed = Grid.of(draft)
         if self.grid is None or "propose" in asked:
             self.grid = proposed
-            return self.show(form, note="These rules are proposed from the limits already set.")
+            return self.show(form, note=_about_proposal(draft))
         if self.grid.sizes != proposed.sizes or self.categories_moved(proposed):
             self.grid = self.grid.onto(proposed)
             note = "The rules were laid out again. Yours are kept, and the new ones are proposals."
@@ -169,3 +168,11 @@ class WriteRules(Page):
         ]
         listed = [spreadsheet.in_words(each, grades) for each in problems[:_PROBLEMS_LISTED]]
         return {"page": page, "rows": rows, "problems": listed, "more": len(problems) - len(listed)}
+
+
+def _about_proposal(base: RuleBase) -> str:
+    if base.expert.beliefs.any():
+        return "These rules are proposed from the limits already set. Check each before you save."
+    return (
+        "These parameters have no limits to start from. Fill in the rules, or load a spreadsheet."
+    )
