@@ -113,7 +113,7 @@ def labelling(site: Site, scale: int) -> None:
     for bearing, (label, _) in zip(bearings, sets, strict=True):
         chosen = site.get(f"captures/?component={bearing}")["results"][::2]
         marked = [each["observation"] for each in chosen]
-        site.post(f"models/{model}/mark/", observations=marked, grade=label)
+        site.post(f"models/{model}/label/", observations=marked, grade=label)
     site.settle()
     version = _train(site, model, "Train and score `tri_training`")
     site.pages(

@@ -81,7 +81,7 @@ class ComponentFilter(filters.FilterSet):
     class Meta:
         model = Component
         fields = ["aircraft", "position", "component_type", "status"]
-        fields += ["serial_number", "batch", "retired"]
+        fields += ["serial_number", "batch", "monitored", "retired"]
 
 
 @requires(Right.VIEW, write=Right.MANAGE_FLEET)

@@ -73,11 +73,11 @@ class Models(Records):
         return started(versions.edit(self.user, model, **given))
 
     @requires(Right.LABEL)
-    @extend_schema(request=serializers.ModelMarksSerializer, responses={204: None})
+    @extend_schema(request=serializers.ModelLabelsSerializer, responses={204: None})
     @action(detail=True, methods=["post"])
-    def mark(self, request: Request, pk: int) -> Response:
-        """Gives observations one of the model's grades. A blank grade takes the mark away."""
-        model, given = self.get_object(), self.valid(serializers.ModelMarksSerializer)
+    def label(self, request: Request, pk: int) -> Response:
+        """Gives observations one of the model's grades. A blank grade takes the label away."""
+        model, given = self.get_object(), self.valid(serializers.ModelLabelsSerializer)
         labelling.label(self.user, model, given["observations"], given["grade"])
         return Response(status=204)
 

@@ -137,7 +137,7 @@ class ModelApprovalSerializer(serializers.Serializer[Any]):
     )
 
 
-class ModelMarksSerializer(serializers.Serializer[Any]):
+class ModelLabelsSerializer(serializers.Serializer[Any]):
     observations = serializers.ListField(child=serializers.IntegerField(), max_length=5000)
     grade = serializers.CharField(allow_blank=True)
 

@@ -27,7 +27,7 @@ def test_the_whole_workflow(rig, analyst, manager, run_jobs):
     }
     asked = {"component_type": rig.type.pk, "question": "Worn?", "kind": "belief_rules"}
     model = f"models/{post('models', asked | definition, 201)['id']}"
-    post(f"{model}/mark", {"observations": [pump.observations.first().pk], "grade": "good"}, 204)
+    post(f"{model}/label", {"observations": [pump.observations.first().pk], "grade": "good"}, 204)
     post(f"{model}/write", {"changes": {}}, 202)
     assert (
         "no setting speed" in post(f"{model}/train", {"settings": {"speed": 1}}, 400)["settings"][0]

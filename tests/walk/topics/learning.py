@@ -29,7 +29,7 @@ def visits(world):
         **each("analyst", None, "api:models-list", "api:models-kinds", "api:models-import"),
         **each("analyst", None, "api:versions-list", "api:verdicts-list"),
         **each("analyst", model, "api:models-detail", "api:models-train", "api:models-write"),
-        **each("analyst", model, "api:models-mark", "api:models-ran-to-failure"),
+        **each("analyst", model, "api:models-label", "api:models-ran-to-failure"),
         **each("analyst", model, "api:models-ranking", "api:models-belief-sheet"),
         **each("manager", model, "api:models-judge-earlier", "api:models-withdraw"),
         **each("analyst", model, "api:models-approvals"),
