@@ -51,6 +51,8 @@ def import_version(
         _check_units(Data.from_parts(archive.unpack(parts["data"])))
         draft, version = _drafts(parts, component_type)
     except ValidationError as error:
+        if "component_type" in getattr(error, "error_dict", ()):
+            raise
         raise ValidationError({"file": error.messages}) from error
     except ValueError as error:
         raise ValidationError({"file": str(error)}) from error

@@ -10,10 +10,15 @@ from healthapp.pages.shared import charts
 from healthapp.pages.shared.links import url_of
 from healthapp.pages.templatetags.learning import grade_colours
 
+_MOST_IN_A_MATRIX = 8  # grades: more do not fit across a page
+
 
 def score_context(version: Version) -> dict[str, Any]:
     scores, context = version.scores, dict[str, Any]()
-    if confusion := scores.get("confusion"):
+    confusion = scores.get("confusion")
+    if confusion and len(confusion["grades"]) > _MOST_IN_A_MATRIX:
+        context["mistakes"] = _mistakes(**confusion)
+    elif confusion:
         context["confusion"] = [
             (
                 truth,
@@ -27,6 +32,16 @@ def score_context(version: Version) -> dict[str, Any]:
     if points := scores.get("points"):
         context["error_plot"] = _error_plot(points, version.model.method.predicts_life)
     return context
+
+
+def _mistakes(grades: list[str], counts: list[list[int]]) -> list[tuple[str, int, int, str]]:
+    """For each true grade: how many were right, of how many, and what the others were taken for."""
+    rows = []
+    for place, (truth, row) in enumerate(zip(grades, counts, strict=True)):
+        answers = zip([*grades, "no verdict"], row, strict=True)
+        wrong = [f"{said} ({count:,})" for said, count in answers if count and said != truth]
+        rows.append((truth, row[place], sum(row), ", ".join(wrong)))
+    return rows
 
 
 def _cell(version: Version, truth: str, said: str, count: int) -> tuple[int, str]:

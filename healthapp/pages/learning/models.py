@@ -189,7 +189,7 @@ class FailuresForm(forms.Form):
         label="Each of its components failed after its last observation",
         required=False,
         initial=True,
-        help_text="Leave this off to take it back.",
+        help_text="Those that are not installed are then retired. Leave this off to take it back.",
     )
 
 
@@ -202,7 +202,8 @@ class ModelFailures(FormPage):
 
     def get_form(self, form_class: Any = None) -> Any:
         form = super().get_form(form_class)
-        form.fields["batch"].choices = batches_of(self.object.component_type)
+        form.fields["batch"].choices = [("", "Choose…"), *batches_of(self.object.component_type)]
+        form.fields["batch"].initial = self.object.batch
         return form
 
     def save(self, form: FailuresForm) -> None:

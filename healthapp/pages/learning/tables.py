@@ -31,7 +31,7 @@ class ModelTable(tables.Table):
         return record.method.title
 
     def render_approved(self, value: Version | None, record: Any) -> str:
-        shown = [link_to(value, f"Version {value.number}")] if value else []
+        shown = [link_to(value, f"Version\N{NO-BREAK SPACE}{value.number}")] if value else []
         if value and value.simulated:
             shown.append(display.tag("Simulated", "info"))
         if record.waiting and not record.retired:

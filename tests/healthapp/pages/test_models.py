@@ -1,12 +1,14 @@
 import io
 from html import unescape
 
+import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from healthapp.health.models import Alert
 from healthapp.learning import approvals, versions
 from healthapp.learning.models import Model, Version
+from healthapp.pages.learning.figures import score_context
 from healthapp.recordings.models import Observation
 
 
@@ -222,3 +224,21 @@ def test_a_new_model_is_filled_in_from_the_labels(rig, analyst):
     model = Model.objects.get()
     assert (model.grades, model.parameters) == (["worn", "good"], ["heat", "shake"])
     assert response.url == f"/models/{model.pk}/train/"
+
+
+def test_many_grades_are_listed_with_what_they_were_taken_for():
+    counts = np.eye(9, 10, dtype=int) * 3
+    counts[1, [0, 9]] = 2, 1
+    version = Version(scores={"confusion": {"grades": [*"abcdefghi"], "counts": counts.tolist()}})
+    assert score_context(version)["mistakes"][:2] == [
+        ("a", 3, 3, ""),
+        ("b", 3, 6, "a (2), no verdict (1)"),
+    ]
+
+
+def test_only_the_models_own_batch_is_offered_as_having_failed(rig, manager):
+    for batch in ("in service", "rig"):
+        rig.fleet(1, batch=batch)
+    for batch in ("", "rig"):
+        page = manager.pages.get(f"/models/{rig.model(batch=batch).pk}/failures/")
+        assert f'<option value="{batch}" selected>' in page.text
