@@ -63,7 +63,7 @@ class DefinitionForm(forms.Form):
         self._offer_grades(model.component_type)
         self._offer_batches(model.component_type)
         if LabelSource.MARKS in self.kind.label_sources and not self.kind.written_by_hand:
-            self.initial = capture_definition(model.component_type) | self.initial
+            self.initial = {**capture_definition(model.component_type), **self.initial}
 
     def _offer_columns(self, component_type: ComponentType, chosen: list[str]) -> None:
         kind, fields = self.kind, dict[str, Any](self.fields)
