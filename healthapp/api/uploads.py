@@ -192,6 +192,13 @@ class Files(Records):
         questions.answer(self.user, file := self.get_object(), **self.valid(ReplySerializer))
         return self.answer(file, 202)
 
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"], url_path="leave-out")
+    def leave_out(self, request: Request, pk: int) -> Response:
+        """In place of an answer: the file, and those that ask the same, end as `failed`."""
+        questions.leave_out(self.user, self.get_object())
+        return self.answer(self.get_object())
+
     @requires(Right.DOWNLOAD_ORIGINALS)
     @extend_schema(responses={(200, "application/octet-stream"): bytes})
     @action(detail=True)

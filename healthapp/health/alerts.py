@@ -10,7 +10,7 @@ from django.utils import timezone
 from healthapp.accounts import audit
 from healthapp.accounts.models import User
 from healthapp.fleet.reassessment import lock_component
-from healthapp.health import baselines
+from healthapp.health import baselines, gathering
 from healthapp.health.gathering import close_if_over
 from healthapp.health.models import Alert, AlertEvent
 from healthapp.health.status import refresh_component
@@ -71,6 +71,20 @@ def close_many(user: User | None, alerts: Iterable[Alert], outcome: str, reason:
         raise ValidationError("Choose at least one open alert.")
     for alert in in_lock_order:
         close(user, alert, outcome, reason)
+
+
+@transaction.atomic
+def reopen(user: User | None, alert: Alert, reason: str) -> None:
+    """For a closed alert whose reason for closing has gone."""
+    lock_component(alert.component)
+    alert.refresh_from_db()
+    if alert.closed_at is None:
+        return
+    holder = gathering.reopen(alert)
+    act = AlertEvent.Act.OPENED if holder is alert else AlertEvent.Act.COMMENTED
+    _note(user, holder, act, reason)
+    close_if_over(holder)
+    refresh_component(alert.component)
 
 
 @contextmanager

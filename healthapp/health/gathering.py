@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from django.db.models import Case, OuterRef, QuerySet, Subquery, When
 from django.utils import timezone
 
+from diagnostics.flight.positions import family_of
 from healthapp.fleet.models import BaselineReset, Component, Zone
 from healthapp.health.checks import checks_of
 from healthapp.health.findings import live, parameters_in, problem_of, severity
@@ -59,6 +60,21 @@ def gather_alerts(component: Component, since: float) -> None:
         _count_clean_flights(alert, latest)
         alert.save()
         close_if_over(alert)
+
+
+def reopen(alert: Alert) -> Alert:
+    """Returns the alert that now has its findings: itself, or a later one for the same problem."""
+    component, problem = alert.component, problem_of(alert.condition)
+    others = open_alerts().filter(component=component)
+    holder = next((each for each in others if problem_of(each.condition) == problem), alert)
+    if holder is alert:
+        alert.closed_at, alert.outcome, alert.acknowledged_at = None, "", None
+    else:
+        live().filter(alert=alert).update(alert=holder)
+    _follow_findings(holder, component)
+    _count_clean_flights(holder, list(_flights(component).reverse()[:MOST_CLEAN_FLIGHTS]))
+    holder.save()
+    return holder
 
 
 def close_if_over(alert: Alert) -> None:
@@ -150,9 +166,12 @@ def _predates_repair(alert: Alert, last: Finding) -> bool:
         component=alert.component_id, condition=alert.condition, outcome__in=repaired
     )
     repairs = BaselineReset.objects.filter(component=alert.component_id, time__gt=last.start)
+    names = parameters_in(alert.condition)
+    concerned = {*names, *map(family_of, names)}
+    scopes = repairs.exclude(kind=BaselineReset.Kind.ACCEPTED).values_list("parameters", flat=True)
     # The day of closing may be long after the repair. Its last occurrence was surely before it.
     return (
-        repairs.exclude(kind=BaselineReset.Kind.ACCEPTED).exists()
+        any(not scope or concerned.intersection(scope) for scope in scopes)
         or closed.filter(last_seen__gte=last.start).exists()
     )
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from diagnostics.flight.positions import is_engine
@@ -33,6 +33,18 @@ _ON_THE_METER = ("time", "meter", "hours", "cycles")
 
 def standing() -> QuerySet[Action]:
     return Action.objects.filter(voided_at=None)
+
+
+def worked_on() -> Exists:
+    """For a query of alerts: whether work was recorded for one, and it has not occurred since."""
+    since = Q(alerts__last_seen=None) | Q(time__gte=OuterRef("last_seen"))
+    return Exists(standing().filter(since, alerts=OuterRef("pk")))
+
+
+def in_words(action: Action) -> str:
+    """As the reason for closing its alerts."""
+    order = f", work order {action.work_order}" if action.work_order else ""
+    return f"{action}{order}. {action.description}"[: alert_services.MAX_TEXT_LENGTH - 100].strip()
 
 
 def linkable_alerts(component: Component) -> QuerySet[Alert]:
@@ -125,7 +137,7 @@ def correct(user: User | None, action: Action, **fields: Any) -> None:
 
 @transaction.atomic
 def void(user: User | None, action: Action, reason: str) -> None:
-    """Takes back all that it did, except the closing of alerts. The entry stays, marked void."""
+    """Takes back all that followed from it. The entry stays, marked void."""
     _open_for_change(user, action)
     if not reason.strip():
         raise ValidationError({"reason": "Say what was wrong with it."})
@@ -136,8 +148,16 @@ def void(user: User | None, action: Action, reason: str) -> None:
     for reading in action.readings.filter(voided_at=None):
         take_back(user, reading)
     _follow(user, action)
+    note = f"{action} was voided: {action.void_reason}"
+    closed_for_it = action.alerts.filter(
+        ~worked_on(), closed_at__gte=action.recorded_at, outcome__in=dict(Alert.HUMAN_OUTCOMES)
+    )
+    to_reopen = set(closed_for_it)
     for alert in action.alerts.all():
-        alert_services.comment(user, alert, f"{action} was voided: {action.void_reason}")
+        if alert in to_reopen:
+            alert_services.reopen(user, alert, note)
+        else:
+            alert_services.comment(user, alert, note)
 
 
 def _open_for_change(user: User | None, action: Action) -> None:
@@ -213,6 +233,4 @@ def _close_alerts(user: User | None, action: Action, outcome: str) -> None:
     still_open = list(action.alerts.filter(closed_at=None))
     if not still_open:
         raise ValidationError({"close_as": "None of the alerts that you chose is open."})
-    order = f", work order {action.work_order}" if action.work_order else ""
-    reason = f"{action}{order}. {action.description}"[: alert_services.MAX_TEXT_LENGTH - 100]
-    alert_services.close_many(user, still_open, outcome, reason)
+    alert_services.close_many(user, still_open, outcome, in_words(action))

@@ -37,10 +37,10 @@ def concerned(action: Action, alerts: Sequence[Alert]) -> list[str]:
         return sorted(set(action.parameters))
     names = {name for alert in alerts for name in parameters_in(alert.condition)}
     if action.kind == Action.Kind.REPLACEMENT:
-        names |= _cylinder(action.component.position)
+        names |= of_cylinder(action.component.position)
     if action.part_renewed or action.kind == Action.Kind.REPLACEMENT:
         real = [alert.condition for alert in alerts if alert.kind != Kind.SENSOR]
-        names = names.union(*(_cylinder(name) for each in real for name in parameters_in(each)))
+        names = names.union(*(of_cylinder(name) for each in real for name in parameters_in(each)))
     if action.part_renewed and not names:
         raise ValidationError({"parameters": "Choose the parameters that the new part affects."})
     return sorted(names)
@@ -89,6 +89,7 @@ def _check_known(action: Action) -> None:
             raise ValidationError({"parameters": f"{action.component} has no parameter “{name}”."})
 
 
-def _cylinder(name: str) -> set[str]:
+def of_cylinder(name: str) -> set[str]:
+    """Both temperatures of the cylinder that a parameter or a position names, if it names one."""
     found = _OF_A_CYLINDER.fullmatch(name)
     return {f"cht{found[1]}", f"egt{found[1]}"} if found else set()

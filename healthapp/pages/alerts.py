@@ -1,5 +1,6 @@
 """Alerts as a work list."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import django_filters
@@ -16,23 +17,34 @@ from django.views.decorators.http import require_POST
 
 from healthapp.accounts.access import requires
 from healthapp.accounts.models import User
-from healthapp.accounts.rights import Right, allows
+from healthapp.accounts.rights import Right
 from healthapp.fleet.models import Aircraft, Zone
 from healthapp.health import alerts
 from healthapp.health.findings import parameters_in
 from healthapp.health.gathering import MOST_CLEAN_FLIGHTS, worst_zone_first
 from healthapp.health.models import Alert, Kind
 from healthapp.health.trends import parameter_of
+from healthapp.maintenance import actions
 from healthapp.pages.findings import FindingTable, finding_rows, finding_url
 from healthapp.pages.shared import display
-from healthapp.pages.shared.links import link_to
-from healthapp.pages.shared.tables import NAME, NOWRAP, NUMBER, LinkColumn, ZoneColumn
+from healthapp.pages.shared.tables import NOWRAP, NUMBER, LinkColumn
 from healthapp.pages.shared.views import FormPage, ListPage, Page, paged, user_of
+from healthapp.wording import counted
+
+OUTCOMES = {
+    Alert.Outcome.FAULT_CONFIRMED: "Fault confirmed: the fault was real",
+    Alert.Outcome.NO_FAULT_FOUND: "No fault found: it was inspected, and is sound",
+    Alert.Outcome.SENSOR: "Sensor: the probe or its wiring was at fault",
+    Alert.Outcome.ALREADY_REPAIRED: "Already repaired: the log is older than the repair",
+    Alert.Outcome.LIMIT_WAS_WRONG: "Limit was wrong: correct the limit too",
+}
 
 
 def alert_rows() -> QuerySet[Alert]:
     rows = Alert.objects.select_related("component__aircraft", "assigned_to")
-    rows = rows.annotate(last_cycle=F("last_finding__observation__cycle"))
+    rows = rows.annotate(
+        last_cycle=F("last_finding__observation__cycle"), worked_on=actions.worked_on()
+    )
     return rows.order_by(worst_zone_first(), "-last_seen", "-id")
 
 
@@ -41,10 +53,9 @@ def clean_flights(alert: Alert) -> str:
 
 
 class AlertTable(tables.Table):
-    zone = ZoneColumn(orderable=False)
-    id = tables.Column("Alert", attrs=NOWRAP)
+    id = tables.TemplateColumn(template_name="health/alert_name.html", verbose_name="Alert")
     aircraft = LinkColumn(accessor="component__aircraft", verbose_name="Aircraft", attrs=NOWRAP)
-    component = LinkColumn(attrs=NAME, orderable=False)
+    component = LinkColumn(orderable=False)
     message = tables.TemplateColumn(
         template_name="health/alert_summary.html", verbose_name="Why", orderable=False
     )
@@ -56,9 +67,6 @@ class AlertTable(tables.Table):
 
     class Meta:
         empty_text = "No open alerts."
-
-    def render_id(self, record: Alert) -> str:
-        return link_to(record)
 
     def render_last_seen(self, record: Any) -> str:
         if record.last_seen or record.last_cycle is None:
@@ -90,6 +98,7 @@ class AlertFilter(django_filters.FilterSet):
         choices=[
             ("new", "Not acknowledged"),
             ("mine", "Assigned to me"),
+            ("worked", "With work done"),
             ("retired", "Open on retired components"),
             ("closed", "Closed"),
         ],
@@ -103,6 +112,8 @@ class AlertFilter(django_filters.FilterSet):
     def keep(self, rows: QuerySet[Alert], name: str, show: str) -> QuerySet[Alert]:
         if show == "closed":
             return rows.order_by("-closed_at")
+        if show == "worked":
+            return rows.filter(actions.worked_on())
         if show == "mine":
             return rows.filter(assigned_to=self.request.user)
         return rows.filter(acknowledged_at=None) if show == "new" else rows
@@ -112,12 +123,8 @@ class AlertFilter(django_filters.FilterSet):
 class AlertList(ListPage):
     title, template_name = "Alerts", "health/alerts.html"
     intro = "Each gathers the repeats of one problem on one component. Worst first."
-    filterset_class = AlertFilter
+    table_class, filterset_class = SelectableAlertTable, AlertFilter
     empty = "No alerts are open."
-
-    @property
-    def table_class(self) -> type[tables.Table]:  # type: ignore[override]
-        return SelectableAlertTable if allows(self.user, Right.CLOSE_ALERTS) else AlertTable
 
     def get_queryset(self) -> QuerySet[Alert]:
         show = self.request.GET.get("show")
@@ -156,14 +163,44 @@ class AlertDetail(Page):
         )
 
 
+def _selected(ids: list[str]) -> QuerySet[Alert]:
+    return alert_rows().filter(pk__in=[each for each in ids if each.isdecimal()], closed_at=None)
+
+
+def _none_selected(request: HttpRequest) -> HttpResponse:
+    messages.warning(request, "Select at least one open alert first.")
+    return redirect("alert-list")
+
+
+def _acknowledge(request: HttpRequest, alert: Alert) -> None:
+    try:
+        alerts.acknowledge(user_of(request), alert)
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))
+    else:
+        if alert.outcome == Alert.Outcome.CLEARED:
+            flights = clean_flights(alert)
+            messages.info(
+                request, f"{alert} closed by itself: {flights} clean flights followed it."
+            )
+
+
 @requires(Right.ACKNOWLEDGE_ALERTS)
 @require_POST
 def acknowledge(request: HttpRequest, pk: int) -> HttpResponse:
-    try:
-        alerts.acknowledge(user_of(request), get_object_or_404(Alert, pk=pk))
-    except ValidationError as error:
-        messages.error(request, " ".join(error.messages))
+    _acknowledge(request, get_object_or_404(Alert, pk=pk))
     return redirect("alert-detail", pk)
+
+
+@requires(Right.ACKNOWLEDGE_ALERTS)
+@require_POST
+def acknowledge_many(request: HttpRequest) -> HttpResponse:
+    if not (chosen := _selected(request.POST.getlist("alerts"))):
+        return _none_selected(request)
+    messages.success(request, f"Acknowledged {counted(len(chosen), 'alert')}.")
+    for alert in chosen:
+        _acknowledge(request, alert)
+    return redirect("alert-list")
 
 
 @requires(Right.ACKNOWLEDGE_ALERTS)
@@ -194,7 +231,7 @@ class Assign(FormPage):
 
 
 class OutcomeForm(forms.Form):
-    outcome = forms.ChoiceField(choices=Alert.HUMAN_OUTCOMES, widget=forms.RadioSelect)
+    outcome = forms.ChoiceField(choices=OUTCOMES, widget=forms.RadioSelect)
     reason = forms.CharField(label="What was found or done", widget=forms.Textarea)
 
 
@@ -206,11 +243,20 @@ class CloseForm(OutcomeForm):
     )
 
 
+def _work_done(closing: Iterable[Any]) -> dict[str, str]:
+    """The reason starts as the latest work that was recorded for each."""
+    latest = (actions.standing().filter(alerts=each).first() for each in closing if each.worked_on)
+    return {"reason": "\n".join(dict.fromkeys(actions.in_words(each) for each in latest if each))}
+
+
 @requires(Right.CLOSE_ALERTS)
 class Close(FormPage):
     title, submit, done = "Close {object}", "Close the alert", "{object} is closed."
     intro = "This covers the findings that it has now. Any other finding opens a new alert."
     queryset, template_name = alert_rows(), "health/close.html"
+
+    def get_initial(self) -> dict[str, Any]:
+        return _work_done([self.object])
 
     def get_form_class(self) -> type[forms.Form]:
         return CloseForm if self.object.kind in (Kind.DEVIATION, Kind.TREND) else OutcomeForm
@@ -229,8 +275,13 @@ class CloseMany(FormPage):
     form_class, template_name = OutcomeForm, "health/close.html"
 
     def chosen(self) -> QuerySet[Alert]:
-        ids = [each for each in self.request.GET.getlist("alerts") if each.isdecimal()]
-        return alert_rows().filter(pk__in=ids, closed_at=None)
+        return _selected(self.request.GET.getlist("alerts"))
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return super().get(request, *args, **kwargs) if self.chosen() else _none_selected(request)
+
+    def get_initial(self) -> dict[str, Any]:
+        return _work_done(self.chosen())
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(closing=self.chosen(), **context)
@@ -241,6 +292,7 @@ class CloseMany(FormPage):
 
 urlpatterns = [
     path("alerts/", AlertList.as_view(), name="alert-list"),
+    path("alerts/acknowledge/", acknowledge_many, name="alert-acknowledge-many"),
     path("alerts/close/", CloseMany.as_view(), name="alert-close-many"),
     path("alerts/<int:pk>/", AlertDetail.as_view(), name="alert-detail"),
     path("alerts/<int:pk>/acknowledge/", acknowledge, name="alert-acknowledge"),

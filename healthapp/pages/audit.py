@@ -1,5 +1,7 @@
 """The audit trail."""
 
+from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 import django_tables2 as tables
@@ -11,7 +13,7 @@ from healthapp.accounts.access import requires
 from healthapp.accounts.filters import AuditFilter
 from healthapp.accounts.models import AuditEntry
 from healthapp.accounts.rights import Right
-from healthapp.pages.shared.display import NOTHING
+from healthapp.pages.shared.display import NOTHING, when
 from healthapp.pages.shared.links import detail_url
 from healthapp.pages.shared.tables import NOWRAP, WhenColumn
 from healthapp.pages.shared.views import ListPage
@@ -24,14 +26,17 @@ def _in_words(detail: Any) -> str:
         detail = ", ".join(map(_in_words, detail))
     if isinstance(detail, bool):
         return "yes" if detail else "no"
+    with suppress(TypeError, ValueError, OverflowError):
+        if (moment := datetime.fromisoformat(detail)).tzinfo:
+            return when(moment)
     return NOTHING if detail in ("", None) else Truncator(str(detail)).chars(300)
 
 
 class AuditTable(tables.Table):
     time = WhenColumn()
     user = tables.Column("Who", attrs=NOWRAP)
-    verb = tables.Column("What")
-    details = tables.Column(empty_values=())
+    verb = tables.Column("What", attrs={"th": {"style": "width: 35%"}})
+    details = tables.Column(empty_values=(), attrs={"td": {"class": "prose"}})
 
     class Meta:
         orderable = False
@@ -40,7 +45,10 @@ class AuditTable(tables.Table):
         name = format_html("<b>{}</b>", record.target_name)
         if url := detail_url(record.target_type, record.target_id):
             name = format_html('<a href="{}">{}</a>', url, record.target_name)
-        return format_html("{} {} {}", capfirst(record.verb), record.target_type, name)
+        kind = (
+            "" if record.target_name.lower().startswith(record.target_type) else record.target_type
+        )
+        return format_html("{} {} {}", capfirst(record.verb), kind, name)
 
     def render_details(self, value: dict[str, Any]) -> str:
         # A change records every field as [before, after].

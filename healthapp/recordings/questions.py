@@ -51,19 +51,14 @@ def remembered(shape: str) -> dict[str, Any]:
 @transaction.atomic
 def answer(user: User | None, file: File, reply: Any) -> list[File]:
     """Imports the file again, with every file of its upload that asks the same. Returns them."""
-    waiting = File.objects.select_for_update(no_key=True).filter(
-        upload=file.upload_id, outcome=File.Outcome.NEEDS_INPUT
-    )
-    questions = {each: each.question or {} for each in waiting}
-    if file not in questions:
-        raise ValidationError(f"{file} is not waiting for an answer.")
+    questions = _asking_the_same(file)
     question = questions[file]
     reply = _checked(question, reply)
     if question["shape"]:
         RememberedAnswer.objects.update_or_create(
             shape=question["shape"], key=question["key"], defaults={"reply": reply, "file": file}
         )
-    answered = [each for each, asked in questions.items() if _gist(asked) == _gist(question)]
+    answered = list(questions)
     for each in answered:
         # A table with other dates or values must pass the checks of a remembered mapping.
         differs = (
@@ -72,6 +67,16 @@ def answer(user: User | None, file: File, reply: Any) -> list[File]:
         import_again(each, {} if differs else {question["key"]: reply})
     audit.record(user, "answered", file, question=question["text"], reply=reply)
     return answered
+
+
+@transaction.atomic
+def leave_out(user: User | None, file: File) -> None:
+    """For a stray file, and every file of its upload that asks the same. They can be sent again."""
+    for each in _asking_the_same(file):
+        each.outcome, each.question = File.Outcome.FAILED, None
+        each.message = f"{each}: Left out, with its question unanswered."
+        each.save()
+    audit.record(user, "left out", file)
 
 
 def import_again(file: File, answers: dict[str, Any]) -> None:
@@ -86,6 +91,18 @@ def forget_answer(user: User | None, remembered_answer: RememberedAnswer) -> Non
     """The next file of that shape asks again."""
     audit.record(user, "forgot", remembered_answer, reply=remembered_answer.reply)
     remembered_answer.delete()
+
+
+def _asking_the_same(file: File) -> dict[File, dict[str, Any]]:
+    """Locks them, and gives each one's question."""
+    waiting = File.objects.select_for_update(no_key=True).filter(
+        upload=file.upload_id, outcome=File.Outcome.NEEDS_INPUT
+    )
+    questions = {each: each.question or {} for each in waiting}
+    if file not in questions:
+        raise ValidationError(f"{file} is not waiting for an answer.")
+    gist = _gist(questions[file])
+    return {each: asked for each, asked in questions.items() if _gist(asked) == gist}
 
 
 def _gist(question: dict[str, Any]) -> tuple[str, str]:

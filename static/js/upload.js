@@ -2,16 +2,18 @@
 (() => {
   const BATCH_FILES = 50;
   const BATCH_BYTES = 64 * 2 ** 20;
-  const [form, drop, chosen, sent, problem] = ["upload", "drop", "chosen", "sent", "problem"].map((id) => document.getElementById(id));
-  const button = form.querySelector("button");
+  const ids = ["upload", "drop", "chosen", "clear", "sent", "problem", "send"];
+  const [form, drop, chosen, clear, sent, problem, button] = ids.map((id) => document.getElementById(id));
   const waiting = [];
   let uploadId;
 
   function choose(files) {
     for (const file of files) if (!file.name.startsWith(".")) waiting.push(file);
-    const megabytes = waiting.reduce((sum, file) => sum + file.size, 0) / 2 ** 20;
+    const bytes = waiting.reduce((sum, file) => sum + file.size, 0);
+    const size = bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
     const what = waiting.length === 1 ? waiting[0].name : `${waiting.length.toLocaleString()} files`;
-    chosen.textContent = `${what}, ${megabytes.toFixed(1)} MB`;
+    chosen.textContent = waiting.length ? `${what}, ${size}` : "";
+    clear.hidden = !waiting.length;
   }
 
   async function filesIn(entry) {
@@ -32,8 +34,8 @@
   }
 
   async function send(files) {
-    const body = new FormData(form);
-    const headers = { "X-CSRFToken": body.get("csrfmiddlewaretoken") };
+    const body = uploadId ? new FormData() : new FormData(form);
+    const headers = { "X-CSRFToken": form.elements.csrfmiddlewaretoken.value };
     body.delete("file");
     files.forEach((file) => body.append("file", file, file.name));
     const url = uploadId ? `${form.dataset.api}${uploadId}/files/` : form.dataset.api;
@@ -45,7 +47,7 @@
 
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
-    button.disabled = problem.hidden = true;
+    button.disabled = problem.hidden = clear.hidden = true;
     Object.assign(sent, { max: waiting.length, value: 0, hidden: false });
     try {
       if (!waiting.length) throw new Error("Choose at least one file.");
@@ -61,9 +63,14 @@
       problem.textContent = error.message + rest;
       button.disabled = problem.hidden = false;
       sent.hidden = true;
+      choose([]);
     }
   });
 
+  clear.addEventListener("click", () => {
+    waiting.length = 0;
+    choose([]);
+  });
   form.addEventListener("change", ({ target }) => {
     if (target.type !== "file") return;
     choose(target.files);

@@ -32,7 +32,9 @@ def visitor(chromium, server):
 
     def visitor():
         size = {"width": 1360, "height": 900}
-        contexts.append(chromium.new_context(base_url=server.url, viewport=size))
+        contexts.append(
+            chromium.new_context(base_url=server.url, viewport=size, timezone_id="Asia/Tokyo")
+        )
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE)
         page.on("console", lambda line: line.type == "error" and errors.append(line.text))
@@ -151,7 +153,7 @@ def test_from_an_upload_to_a_closed_alert_and_the_next_scheduled_report(
     page.get_by_role("radio", name="Maintenance").check()
     page.get_by_label("Repeat").select_option("daily")
     fill(page, at="06:45", recipients="chief@example.org")
-    sees(page, "06:45 UTC")
+    sees(page, "06:45 JST")
     press(page, "Save")
     sees(page, "It has not run yet")
     # Its time comes, and the server's own scheduler does the rest.

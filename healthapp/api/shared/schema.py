@@ -34,7 +34,7 @@ class Schema(AutoSchema):
 
     def get_filter_backends(self) -> list[Any]:
         view: Any = self.view
-        is_own_list = view.action in ("list", "export") and "{" not in self.path
+        is_own_list = getattr(view, "action", "") in ("list", "export") and "{" not in self.path
         return list(view.filter_backends) if is_own_list else []
 
     def _map_basic_serializer(self, serializer: Any, direction: Any) -> Any:

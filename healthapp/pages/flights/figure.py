@@ -10,14 +10,16 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from diagnostics import units
+from diagnostics.catalogue import label
 from diagnostics.findings import Zone
+from healthapp.health.findings import parameters_in
 from healthapp.health.models import Finding
 from healthapp.health.traces import Panel, Values, thin
 from healthapp.pages.shared import charts
 
 Window = tuple[float, float]  # seconds from the start
 
-PANEL_PIXELS, GAP_PIXELS = 135, 58
+PANEL_PIXELS, GAP_PIXELS = 135, 76
 BUCKETS, BUCKETS_OUT_OF_VIEW = 500, 150
 SUSPECT_COLOUR = "#8793a1"
 
@@ -40,7 +42,7 @@ def flight_figure(
     for number, panel in enumerate(panels, 1):
         suffix = str(number) if number > 1 else ""
         axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "legend": f"legend{suffix}"}
-        top = 1 - ((number - 1) * (PANEL_PIXELS + GAP_PIXELS) + 28) / height
+        top = 1 - ((number - 1) * (PANEL_PIXELS + GAP_PIXELS) + 46) / height
         low, high = panel.value_range()
         lines += [trace | axes for trace in _lines(panel, window)]
         shades += [trace | axes for trace in _shades(panel, low, high)]
@@ -64,7 +66,7 @@ def flight_figure(
             "exponentformat": "none",
         }
         layout[f"legend{suffix}"] = {
-            "orientation": "h", "x": 1, "xanchor": "right", "y": top, "yanchor": "bottom",
+            "orientation": "h", "x": 0, "xanchor": "left", "y": top, "yanchor": "bottom",
         }  # fmt: skip
         layout["annotations"].append(_title(panel, top))
     return charts.figure(
@@ -82,6 +84,7 @@ def line_points(panels: Sequence[Panel], window: Window | None) -> list[dict[str
 
 def _lines(panel: Panel, window: Window | None) -> Iterator[dict[str, Any]]:
     hover = {"yhoverformat": ",.4~r"}
+    at_fault = {label(name) for each in panel.findings for name in parameters_in(each.condition)}
     for index, line in enumerate(panel.lines):
         colour = charts.SERIES_COLOURS[index % len(charts.SERIES_COLOURS)]
         yield (
@@ -90,7 +93,7 @@ def _lines(panel: Panel, window: Window | None) -> Iterator[dict[str, Any]]:
             | {
                 "name": line.label,
                 "mode": "lines",
-                "line": {"color": colour, "width": 1.3},
+                "line": {"color": colour, "width": 2.4 if line.label in at_fault else 1.3},
                 "showlegend": len(panel.lines) > 1,
             }
         )
@@ -163,11 +166,20 @@ def _mark(finding: Finding, height: float, preferred: Mapping[str, str]) -> dict
     }
 
 
+def _has_legend(panel: Panel) -> bool:
+    return len(panel.lines) > 1 or any(finding.kind == "sensor" for finding in panel.findings)
+
+
 def _title(panel: Panel, top: float) -> dict[str, Any]:
     return {
         "text": panel.title,
         "font": {"size": 13, "weight": 600},
         "showarrow": False,
         **{"xref": "paper", "x": 0, "xanchor": "left"},
-        **{"yref": "paper", "y": top, "yanchor": "bottom", "yshift": 3},
+        **{
+            "yref": "paper",
+            "y": top,
+            "yanchor": "bottom",
+            "yshift": 24 if _has_legend(panel) else 3,
+        },
     }

@@ -10,14 +10,23 @@ from django.shortcuts import get_object_or_404, redirect
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.fleet.models import Aircraft
+from healthapp.health.findings import parameters_in
 from healthapp.health.gathering import with_worst_zone, worst_zone_first
 from healthapp.health.tally import tally
 from healthapp.health.traces import Panel, panels_of
+from healthapp.maintenance.resets import of_cylinder
 from healthapp.pages.findings import FindingTable, finding_rows
 from healthapp.pages.flights.figure import flight_figure, line_points, window_around
 from healthapp.pages.shared import display
 from healthapp.pages.shared.links import link_to
-from healthapp.pages.shared.tables import NUMBER, DurationColumn, LinkColumn, ZoneColumn
+from healthapp.pages.shared.tables import (
+    FILE_NAME,
+    NOWRAP,
+    NUMBER,
+    DurationColumn,
+    LinkColumn,
+    ZoneColumn,
+)
 from healthapp.pages.shared.views import ListPage, Page, paged, user_of
 from healthapp.pages.values import ObservationTable, key_value_grid
 from healthapp.recordings.copies import copies_of
@@ -30,13 +39,13 @@ def recording_rows() -> QuerySet[Recording]:
 
 
 class RecordingTable(tables.Table):
-    time = tables.Column("Start", attrs={"td": {"class": "text-nowrap"}})
-    aircraft = LinkColumn()
-    kind = tables.Column()
+    time = tables.Column("Start", attrs=NOWRAP)
+    aircraft = LinkColumn(attrs=NOWRAP)
+    kind = tables.Column(attrs=NOWRAP)
     seconds = DurationColumn("Length", attrs=NUMBER)
     landings = tables.Column(attrs=NUMBER)
     worst_zone = ZoneColumn("Worst finding", orderable=False)
-    file = tables.Column(orderable=False)
+    file = tables.Column(attrs=FILE_NAME, orderable=False)
 
     def render_time(self, record: Recording) -> str:
         return link_to(record, display.when(record.start) if record.start else "No clock")
@@ -68,14 +77,18 @@ class ChartChoice(forms.Form):
 def _chosen_panels(
     request: HttpRequest, recording: Recording
 ) -> tuple[list[Panel], dict[str, Any]]:
-    """The panels of the finding in the address come first, then any with a finding."""
+    """First the panels of the finding in the address, then its cylinder's, then other findings'."""
     form = ChartChoice(request.GET)
     form.is_valid()
     choice = form.cleaned_data
     panels = panels_of(recording, user_of(request).preferred_units, choice["everything"])
+    chosen = [f for panel in panels for f in panel.findings if f.pk == choice.get("finding")]
+    names = [name for each in chosen for name in parameters_in(each.condition)]
+    cylinder = {each for name in names for each in of_cylinder(name)}
     panels.sort(
         key=lambda panel: (
             all(finding.pk != choice.get("finding") for finding in panel.findings),
+            not any(line.name in cylinder for line in panel.lines),
             not panel.findings,
         )
     )
@@ -122,6 +135,7 @@ class RecordingDetail(Page):
         return {
             "figure": flight_figure(panels, window, preferred) if panels else None,
             "focus": focus,
+            "airborne_seconds": recording.airborne_hours * 3600,
             "everything": choice["everything"],
             "copies": [] if recording.counted else [c for c in copies_of(recording) if c.counted],
             "earlier": flights.filter(time__lt=recording.time).first(),

@@ -10,6 +10,7 @@ from diagnostics import units
 from healthapp.accounts.models import User
 from healthapp.accounts.rights import Right, allows
 from healthapp.fleet.models import Aircraft, Component, Installation
+from healthapp.health.gathering import worst_zone_first
 from healthapp.health.models import Alert
 from healthapp.maintenance import actions, resets
 from healthapp.maintenance.intervals import intervals_of
@@ -29,6 +30,7 @@ _ONLY_FOR: dict[str, tuple[str, ...]] = {
 }
 _ONLY_WHEN_NEW = ["kind", "close_as", "replacement", "serial_number"]
 _ONLY_WHEN_NEW += ["hours_since_new", "cycles_since_new"]
+_KINDS = [(Kind.INSPECTION.value, "Inspection or servicing"), *Kind.choices[1:]]
 _SHOP_SAYS = [("unknown", "Not known yet"), ("true", "Yes"), ("false", "No")]
 
 
@@ -51,7 +53,7 @@ class SpareField(forms.ModelChoiceField):
 
 
 class ActionForm(forms.Form):
-    kind = forms.ChoiceField(label="Kind of work", choices=Kind.choices, widget=forms.RadioSelect)
+    kind = forms.ChoiceField(label="Kind of work", choices=_KINDS, widget=forms.RadioSelect)
     description = forms.CharField(
         label="What was found and done", required=False, widget=forms.Textarea({"rows": 3})
     )
@@ -59,8 +61,8 @@ class ActionForm(forms.Form):
     performed_by = forms.CharField(label="Done by", required=False, max_length=150)
     work_order = forms.CharField(required=False, max_length=60)
     meter = forms.ChoiceField(required=False)
-    hours = forms.FloatField(label="Its hours then", required=False, min_value=0)
-    cycles = forms.IntegerField(label="Its cycles then", required=False, min_value=0)
+    hours = forms.FloatField(label="Hours on it", required=False, min_value=0)
+    cycles = forms.IntegerField(label="Cycles on it", required=False, min_value=0)
     removal = forms.ChoiceField(
         label="Kind of removal", choices=[("", "Choose"), *Installation.Removal.choices]
     )
@@ -111,7 +113,7 @@ class ActionForm(forms.Form):
             unwanted |= {name for name, kinds in _ONLY_FOR.items() if action.kind not in kinds}
             unwanted |= set(_ONLY_WHEN_NEW)
         if not allows(user, Right.MANAGE_FLEET):
-            self._choose("kind", Kind.choices[:2])
+            self._choose("kind", _KINDS[:2])
             unwanted |= _ONLY_FOR.keys() - {"parameters"}
         if not allows(user, Right.CLOSE_ALERTS):
             unwanted.add("close_as")
@@ -124,7 +126,8 @@ class ActionForm(forms.Form):
     def _offer(self, user: User, component: Component, action: Action | None) -> None:
         linked = list(action.alerts.values_list("pk", flat=True)) if action else []
         relevant = Q(closed_at=None) | Q(pk__in=[*linked, *self.initial.get("alerts", [])])
-        self._choose("alerts", actions.linkable_alerts(component).filter(relevant))
+        alerts = actions.linkable_alerts(component).filter(relevant)
+        self._choose("alerts", alerts.order_by(worst_zone_first(), "id"))
         cast(AlertsField, self.fields["alerts"]).preferred_units = user.preferred_units
         done = list(action.intervals.values_list("pk", flat=True)) if action else []
         self._choose("intervals", intervals_of(component) | Interval.objects.filter(pk__in=done))

@@ -20,11 +20,12 @@ from healthapp.accounts.access import requires
 from healthapp.accounts.models import AuditEntry
 from healthapp.accounts.rights import Right
 from healthapp.fleet.models import Aircraft, Component
+from healthapp.health.gathering import worst_zone_first
 from healthapp.health.models import Alert
 from healthapp.health.trends import parameter_of
 from healthapp.maintenance import actions, rights
 from healthapp.maintenance.fixes import fix_of
-from healthapp.maintenance.models import Action
+from healthapp.maintenance.models import Action, Interval
 from healthapp.pages.components import ComponentList, ComponentTable
 from healthapp.pages.maintenance.action_form import ActionForm
 from healthapp.pages.shared.display import tag
@@ -115,10 +116,12 @@ class ActionDetail(Page):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         action = self.object
+        alerts = list(action.alerts.order_by(worst_zone_first(), "id"))
         corrections = audit.entries_about(action).filter(verb="corrected").reverse()
         return super().get_context_data(
             fix=fix_of(action),
-            alerts=list(action.alerts.all()),
+            alerts=alerts,
+            still_open=[] if action.voided_at else [a.pk for a in alerts if not a.closed_at],
             may_change=rights.may_change(self.user, action) and not action.voided_at,
             parameters=[label(name) for name in action.parameters],
             parameter=parameter_of(action.replacement or action.component, action.parameters),
@@ -177,6 +180,9 @@ class Record(FormPage):
         pk = asked_id(self.request, "component") or (self.alert and self.alert.component_id)
         return get_object_or_404(Component, pk=pk)
 
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(component=self.component, **context)
+
     def get_title(self) -> str:
         return f"Record work on {self.component.aircraft or ''} {self.component}"
 
@@ -184,12 +190,14 @@ class Record(FormPage):
         return url_of(self.alert or self.component)
 
     def get_initial(self) -> dict[str, Any]:
+        interval = Interval.objects.filter(pk=asked_id(self.request, "interval") or 0).first()
         return {
+            "description": interval.name if interval else "",
             "kind": self.request.GET.get("kind", Action.Kind.INSPECTION),
             "performed_by": str(self.user),
             "meter": actions.usual_meter(self.component, timezone.now()),
             "alerts": [self.alert.pk] if self.alert else [],
-            "intervals": [asked_id(self.request, "interval")],
+            "intervals": [interval.pk] if interval else [],
         }
 
     def get_form_kwargs(self) -> dict[str, Any]:
@@ -232,7 +240,7 @@ class Void(ConfirmPage):
     title, submit, danger, done = "Void: {object}", "Void the entry", True, "The entry is void."
     intro = (
         "The entry is kept, marked void. Parts go back where they were, and its readings, baseline "
-        "resets and labels are taken back. An alert that it closed stays closed."
+        "resets and labels are taken back. Alerts that were closed after it open again."
     )
 
     def get_form_kwargs(self) -> dict[str, Any]:

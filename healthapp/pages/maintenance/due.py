@@ -111,6 +111,7 @@ class IntervalList(ListPage):
         "component_type", "component__aircraft"
     )
     table_class, filterset_class = IntervalTable, IntervalFilter
+    template_name = "maintenance/intervals.html"
     buttons = [("Add an interval", "interval-create")]
     empty = "There are no intervals yet. Enter them from the maintenance manual."
 
@@ -128,7 +129,7 @@ class IntervalForm(forms.Form):
     days = forms.IntegerField(required=False)
     meter = forms.ChoiceField(
         label="Hours and cycles are counted by",
-        choices=[("", "No meter: calendar only"), *Interval.Meter.choices],
+        choices=[("", "Choose one, if it has hours or cycles"), *Interval.Meter.choices],
         required=False,
         help_text="The engine meter is that of the engine that the part is on, or else engine 1's.",
     )

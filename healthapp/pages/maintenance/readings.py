@@ -58,7 +58,6 @@ class MeterList(ListPage):
     intro = "Readings govern the due list. Logs only estimate the use since the last reading."
     queryset = Reading.objects.select_related("aircraft", "component", "recorded_by", "action")
     table_class, filterset_class = ReadingTable, ReadingFilter
-    empty = "No reading has been typed. Choose an aircraft to see those from its files' headers."
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         aircraft = Aircraft.objects.filter(pk=asked_id(self.request, "aircraft") or 0).first()

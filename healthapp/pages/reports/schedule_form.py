@@ -10,7 +10,12 @@ from healthapp.pages.reports.reports import KIND_CHOICES, aircraft_field
 from healthapp.reports import timetable
 from healthapp.reports.models import Kind
 
-REPEATS = [("daily", "Daily"), ("weekly", "Weekly"), ("monthly", "Monthly"), ("cron", "Cron")]
+REPEATS = [
+    ("daily", "Daily"),
+    ("weekly", "Weekly"),
+    ("monthly", "Monthly"),
+    ("cron", "Other (cron)"),
+]
 # Not every month has a later day, and cron would skip those that lack it.
 MONTH_DAYS = [*((str(day), str(day)) for day in range(1, 29)), (timetable.LAST_DAY, "The last")]
 _NEEDS = {"daily": ["at"], "weekly": ["at", "weekday"], "monthly": ["at", "day"], "cron": ["cron"]}

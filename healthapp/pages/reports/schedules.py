@@ -116,13 +116,19 @@ class EditSchedule(FormPage):
 
     def get_initial(self) -> dict[str, Any]:
         if not (schedule := self.object):
-            return super().get_initial()
+            return {"recipients": self.user.email, **super().get_initial()}
         names = ("kind", "aircraft", "cron", "timezone", "paused")
         return {
             **{name: getattr(schedule, name) for name in names},
             **timetable.choices_in(schedule.cron),
             "recipients": "\n".join(schedule.recipients),
         }
+
+    def get_form(self, form_class: Any = None) -> Any:
+        form = super().get_form(form_class)
+        if not self.object:
+            del form.fields["paused"]
+        return form
 
     def save(self, form: ScheduleForm) -> Schedule:
         if not self.object:

@@ -25,7 +25,7 @@ _STYLE = {
     "paper_bgcolor": "#fff",
     "plot_bgcolor": "#fff",
     "margin": {"l": 48, "r": 16, "t": 28, "b": 36},
-    "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+    "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"},
     "hoverlabel": {"bgcolor": "#fff", "bordercolor": "#c5cdd6", "font": {"color": "#1b2733"}},
     "xaxis": _AXIS,
     "yaxis": _AXIS,

@@ -1,5 +1,7 @@
 """Statuses, zones and times, as every page shows them."""
 
+import re
+
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -23,3 +25,8 @@ def zone_badge(zone: str) -> SafeString:
 def tag(word: str, tone: str = "plain") -> SafeString:
     """A word such as "Simulated" or "Retired". Tones: plain, info, good, warning, bad."""
     return format_html('<span class="tag tag-{}">{}</span>', tone, word)
+
+
+def position(name: str) -> str:
+    """Such as "engine 1" for `engine1`."""
+    return re.sub(r"(?<=[a-z])(?=\d+$)|_", " ", name)

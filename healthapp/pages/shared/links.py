@@ -47,4 +47,4 @@ def link_to(record: Model | None, text: Any = "") -> SafeString:
 
 def with_query(url: str, query: Mapping[str, Any]) -> str:
     given = {key: value for key, value in query.items() if value not in (None, "")}
-    return f"{url}?{urlencode(given)}" if given else url
+    return f"{url}?{urlencode(given, doseq=True)}" if given else url

@@ -13,6 +13,7 @@ from healthapp.pages.shared.links import link_to
 NUMBER = {"cell": {"class": "number"}}  # as a column's `attrs`
 NOWRAP = {"td": {"class": "text-nowrap"}}
 NAME = {"td": {"class": "name"}}  # on one line, except on a narrow screen
+FILE_NAME = {"td": {"class": "file-name"}}
 
 
 class LinkColumn(tables.Column):

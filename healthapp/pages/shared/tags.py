@@ -8,7 +8,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.template import RequestContext
 from django.utils.html import format_html
 
-from diagnostics import units
+from diagnostics import catalogue, units
 from healthapp.accounts.rights import Right, allows
 from healthapp.pages.shared import charts, display, links, navigation
 
@@ -20,6 +20,8 @@ register.filter(display.tag)
 register.filter(display.day)
 register.filter(display.when)
 register.filter(display.duration)
+register.filter(display.position)
+register.filter("parameter_label", catalogue.label)
 register.filter("link", links.link_to)
 
 

@@ -8,13 +8,18 @@ from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.fleet.models import BaselineReset, Component
 from healthapp.health import baselines
-from healthapp.health.trends import MOST_POINTS, USUAL_POINTS, trend_of
+from healthapp.health.findings import severity
+from healthapp.health.trends import MOST_POINTS, USUAL_POINTS, Line, trend_of
 from healthapp.learning import verdicts
 from healthapp.pages.learning.figures import over_time
 from healthapp.pages.shared.views import FormPage, Page
 from healthapp.pages.trends.figure import trend_figure
 
 SPANS = (30, USUAL_POINTS, MOST_POINTS)
+
+
+def _worst_severity(line: Line) -> int:
+    return max((severity(point.zone) for point in line.points), default=0)
 
 
 @requires(Right.VIEW)
@@ -34,7 +39,7 @@ class TrendPage(Page):
         height = 420 if len(trend.lines) == 1 else 270
         context["charts"] = [
             (line, trend_figure(trend, line, self.user.preferred_units, height))
-            for line in trend.lines
+            for line in sorted(trend.lines, key=_worst_severity, reverse=True)
         ]
         context["lives"] = [
             (verdict, over_time(verdict, last))

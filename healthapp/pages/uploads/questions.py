@@ -26,7 +26,9 @@ class ReplyForm(forms.Form):
         if not choices and question["key"] != "aircraft":
             self.fields["reply"] = forms.CharField(label="Answer", max_length=100)
         elif len(choices) > MOST_RADIO_BUTTONS:
-            self.fields["reply"] = forms.ChoiceField(label="Answer", choices={"": "", **choices})
+            self.fields["reply"] = forms.ChoiceField(
+                label="Answer", choices={"": "Choose…", **choices}
+            )
         else:
             self.fields["reply"] = forms.ChoiceField(
                 label="Answer", choices=choices, widget=forms.RadioSelect
@@ -123,6 +125,19 @@ class Answer(FormPage):
 
     def save(self, form: ReplyForm | MappingForm) -> None:
         questions.answer(self.user, self.object, form.reply())
+
+
+@requires(Right.UPLOAD)
+class LeaveOut(ConfirmPage):
+    title, submit, done = "Leave out {object}?", "Leave it out", "It is left out."
+    intro = "It is not imported, nor is any file that asks the same. You can upload them again."
+    queryset = File.objects.select_related("upload")
+
+    def back_url(self) -> str:
+        return url_of(self.object.upload)
+
+    def save(self, form: forms.Form) -> None:
+        questions.leave_out(self.user, self.object)
 
 
 class MappingTable(tables.Table):

@@ -4,7 +4,7 @@ from typing import Any
 import django_filters
 import django_tables2 as tables
 from django import forms
-from django.db.models import Case, Model, When
+from django.db.models import Case, Exists, Model, OuterRef, Prefetch, When
 from django.http import FileResponse, HttpRequest
 from django.shortcuts import get_object_or_404
 
@@ -14,9 +14,10 @@ from healthapp.accounts.rights import Right
 from healthapp.fleet.models import Aircraft, Component
 from healthapp.fleet.templates import all_templates
 from healthapp.pages.components import ComponentTable, component_rows
+from healthapp.pages.flights.views import recording_rows
 from healthapp.pages.shared.display import tag
 from healthapp.pages.shared.links import link_to
-from healthapp.pages.shared.tables import NUMBER, WhenColumn
+from healthapp.pages.shared.tables import FILE_NAME, NOWRAP, NUMBER, WhenColumn
 from healthapp.pages.shared.views import ConfirmPage, FormPage, ListPage, Page, paged, user_of
 from healthapp.recordings import withdrawal
 from healthapp.recordings.models import File, Observation, Upload
@@ -36,13 +37,17 @@ MOST_COMPONENTS_SHOWN = 12
 
 
 def state_tag(upload: Any) -> str:
-    return tag("Withdrawn") if upload.withdrawn_at else tag(*STATES[upload.state])
+    if upload.withdrawn_at:
+        return tag("Withdrawn")
+    if upload.state == "done" and upload.any_failed:
+        return tag("Failed" if upload.file_count == 1 else "Done, with failures", "bad")
+    return tag(*STATES[upload.state])
 
 
 class UploadTable(tables.Table):
-    first_file = tables.Column("Files", orderable=False)
+    first_file = tables.Column("Files", attrs=FILE_NAME, orderable=False)
     file_count = tables.Column("Count", attrs=NUMBER, orderable=False)
-    aircraft = tables.Column("For", empty_values=())
+    aircraft = tables.Column("For", attrs=NOWRAP, empty_values=())
     created_at = WhenColumn("Sent")
     user = tables.Column("By")
     state = tables.Column(orderable=False)
@@ -59,13 +64,14 @@ class UploadTable(tables.Table):
 
 def upload_rows() -> Any:
     uploads = Upload.objects.select_related("aircraft", "component", "user")
-    return with_counts(with_state(uploads))
+    failed = File.objects.filter(upload=OuterRef("pk"), outcome=File.Outcome.FAILED)
+    return with_counts(with_state(uploads)).annotate(any_failed=Exists(failed))
 
 
 class UploadFilter(django_filters.FilterSet):
     aircraft = django_filters.ModelChoiceFilter(label="Aircraft", queryset=Aircraft.objects.all())
     outcome = django_filters.ChoiceFilter(
-        label="With a file that is", choices=File.Outcome.choices[1:], method="with_file"
+        label="A file's outcome", choices=File.Outcome.choices[1:], method="with_file"
     )
 
     def with_file(self, uploads: Any, name: str, outcome: str) -> Any:
@@ -140,7 +146,7 @@ class UploadCreate(FormPage):
 
 
 class FileTable(tables.Table):
-    name = tables.Column("File")
+    name = tables.Column("File", attrs={**FILE_NAME, "th": {"style": "width: 38%"}})
     outcome = tables.Column(empty_values=())
     message = tables.TemplateColumn(template_name="uploads/file_result.html", verbose_name="Result")
     original = tables.TemplateColumn(
@@ -166,9 +172,10 @@ class UploadDetail(Page):
         files = visible_files().filter(upload=upload)
         outcomes = Counter(files.values_list("outcome", flat=True))
         trouble = When(outcome__in=[File.Outcome.NEEDS_INPUT, File.Outcome.FAILED], then=0)
-        rows = files.order_by(Case(trouble, default=1), "id").defer("question", "answers")
+        rows = files.order_by(Case(trouble, default=1), "name", "id").defer("question", "answers")
         judged = Observation.objects.filter(recording__file__upload=upload, counted=True)
         worst = component_rows().filter(pk__in=judged.values("component"))[:MOST_COMPONENTS_SHOWN]
+        recordings = Prefetch("recordings", recording_rows())
         busy = upload.state in ("queued", "running") and not upload.withdrawn_at
         return super().get_context_data(
             busy=busy,
@@ -177,7 +184,7 @@ class UploadDetail(Page):
             outcomes=[(File.Outcome(each).label, outcomes[each]) for each in outcomes if each],
             questions=distinct_questions(upload),
             components=None if busy or not worst else ComponentTable(list(worst), orderable=False),
-            table=paged(self.request, FileTable(rows.prefetch_related("recordings"))),
+            table=paged(self.request, FileTable(rows.prefetch_related(recordings))),
             **context,
         )
 

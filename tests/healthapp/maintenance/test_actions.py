@@ -238,3 +238,49 @@ def test_an_alert_on_rows_without_dates_was_last_seen_at_a_cycle(shop, analyst):
     type_readings(None, unit, {"wear": 31}, cycle=17)
     shop.run_jobs()
     assert "Cycle 17" in analyst.pages.get("/alerts/").text
+
+
+def test_an_analysts_repair_waits_for_the_manager_until_the_fault_returns(shop, analyst, manager):
+    alert, waiting = shop.wear(31, 9), "Alerts to close after work"
+    assert waiting not in manager.pages.get("/").text
+    action = actions.record(
+        analyst.user, shop.pump, "repair", shop.ago(5), alerts=[alert], description="New seal"
+    )
+    assert waiting in manager.pages.get("/").text and waiting not in analyst.pages.get("/").text
+    assert f"/alerts/{alert.pk}/" in manager.pages.get("/alerts/?show=worked").text
+    close = f"/alerts/close/?alerts={alert.pk}"
+    assert close in manager.pages.get(f"/work/{action.pk}/").text
+    assert "Repair of Pump. New seal</textarea>" in manager.pages.get(close).text
+    shop.wear(31, 2)
+    assert waiting not in manager.pages.get("/").text
+
+
+def test_a_repair_says_nothing_of_an_alert_on_another_parameter(shop):
+    shop.wear(1, 10)
+    actions.record(None, shop.pump, "repair", shop.ago(5), parameters=["wear"])
+    assert shop.wear(21, 9).predates_repair
+    assert not shop.wear(21, 8, name="noise").predates_repair
+
+
+@pytest.mark.parametrize("came_back", [False, True])
+def test_voiding_a_repair_brings_back_the_red_line_that_it_closed(shop, came_back):
+    alert = shop.wear(31, 9)
+    action = actions.record(
+        None, shop.pump, "repair", shop.ago(5), alerts=[alert], close_as="fault_confirmed"
+    )
+    holder = shop.wear(11, 2) if came_back else alert
+    assert not due_list()
+    actions.void(None, action, "It was the other pump.")
+    shop.run_jobs()
+    shop.pump.refresh_from_db()
+    still_open = shop.pump.alerts.get(closed_at=None)
+    assert (still_open, still_open.zone, shop.pump.status) == (holder, "auto", "inspect")
+    assert [each.state for each in due_list()] == ["now"]
+
+
+def test_voiding_a_second_entry_of_the_same_repair_leaves_its_alert_closed(shop):
+    work = {"alerts": [shop.wear(31, 9)]}
+    twice = actions.record(None, shop.pump, "repair", **work)
+    actions.record(None, shop.pump, "repair", **work, close_as="fault_confirmed")
+    actions.void(None, twice, "Entered twice.")
+    assert not shop.pump.alerts.filter(closed_at=None)

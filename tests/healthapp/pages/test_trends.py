@@ -66,10 +66,12 @@ def test_a_manager_accepts_one_cylinder_as_normal(manager, hot_engine, fly, run_
     page = manager.pages.post(url("component-reset", hot_engine), form, follow=True)
     assert "New probe" in page.text
     marked = [
-        any(shape["label"]["text"] == "Accepted as normal" for shape in figure["layout"]["shapes"])
-        for _, figure in page.context["charts"]
+        line.label
+        for line, figure in page.context["charts"]
+        for shape in figure["layout"]["shapes"]
+        if shape["label"]["text"] == "Accepted as normal"
     ]
-    assert marked == [False, False, True, False]
+    assert marked == ["CHT 3"]
     run_jobs()
     fly(4, HOT)
     assert not hot_engine.findings.filter(superseded_at=None, kind="deviation").exists()

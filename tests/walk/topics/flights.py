@@ -33,6 +33,7 @@ def visits(world):
         **{f"api:{name}-list": Visit("analyst") for name in LISTS},
         "api:observations-export": Visit("analyst"),
         "api:findings-export": Visit("analyst", query="as=xlsx"),
+        "alert-acknowledge-many": Visit("analyst"),
         "alert-close-many": Visit("manager", query=f"alerts={alert.pk}"),
         "api:alerts-close-many": Visit("manager"),
         **each(
@@ -52,6 +53,7 @@ def visits(world):
         **each("manager", upload, "upload-withdraw", "api:uploads-withdraw"),
         **each("manager", upload, "upload-reassign", "api:uploads-reassign"),
         **each("analyst", asking, "file-answer", "api:files-detail", "api:files-answer"),
+        **each("analyst", asking, "file-leave-out", "api:files-leave-out"),
         **each("manager", asking, "file-original", "api:files-original"),
         **each("analyst", mapping, "mapping-forget", "api:mappings-detail"),
         **each("analyst", recording, "recording-detail", "recording-zoom"),
