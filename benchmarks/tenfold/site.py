@@ -72,7 +72,8 @@ class Site:
         path = address if address.startswith("/") else f"/api/v1/{address}"
         answer = self.browser.request(method, self.server.url + path, timeout=600, **options)
         if not answer.ok or (answer.history and "login" in answer.url):
-            raise RuntimeError(f"{method} {path}: {answer.status_code} {answer.text[:1000]}")
+            cause = self.server.log[-3000:] if answer.status_code >= 500 else answer.text[:1000]
+            raise RuntimeError(f"{method} {path}: {answer.status_code} {cause}")
         return answer
 
     def get(self, address: str) -> Any:
