@@ -77,9 +77,10 @@ def stored_names(folder: str = "") -> Iterator[str]:
 def remove_leftovers() -> None:
     """Removes the temporary files of processes that were killed."""
     drafts = Path(settings.MEDIA_ROOT).glob(f"{DRAFT_PREFIX}*")
-    for path in [*drafts, *Path(settings.FILE_UPLOAD_TEMP_DIR).glob("*")]:
+    for path in [*drafts, *Path(settings.FILE_UPLOAD_TEMP_DIR).rglob("*")]:
         with suppress(FileNotFoundError):
-            if path.is_file() and path.stat().st_mtime < time.time() - LEFTOVER_SECONDS:
+            # Not by the time of modification: XlsxWriter dates the parts that it is packing 1980.
+            if path.is_file() and path.stat().st_ctime < time.time() - LEFTOVER_SECONDS:
                 path.unlink()
 
 

@@ -33,14 +33,19 @@ def test_a_name_cannot_leave_the_storage(name):
         storage.store(name, b"x")
 
 
-def test_old_leftovers_go_and_files_being_written_stay(settings):
-    old, new, kept = (settings.MEDIA_ROOT / name for name in (".draft-a", ".draft-b", "kept"))
-    for path in (old, new, kept):
+def test_old_leftovers_go_and_files_being_written_stay(settings, monkeypatch, tmp_path_factory):
+    settings.FILE_UPLOAD_TEMP_DIR = tmp_path_factory.mktemp("temporary")
+    copy = settings.FILE_UPLOAD_TEMP_DIR / "rehearsal" / "copy"
+    copy.parent.mkdir()
+    draft, kept = (settings.MEDIA_ROOT / name for name in (".draft-a", "kept"))
+    for path in (draft, copy, kept):
         path.touch()
-    for path in (old, kept):
-        os.utime(path, (0, 0))
+        os.utime(path, (0, 0))  # as XlsxWriter does to a file that it still needs
     storage.remove_leftovers()
-    assert set(everything_in(settings.MEDIA_ROOT)) == {new, kept}
+    assert [path.exists() for path in (draft, copy, kept)] == [True, True, True]
+    monkeypatch.setattr(storage, "LEFTOVER_SECONDS", -60)
+    storage.remove_leftovers()
+    assert [path.exists() for path in (draft, copy, kept)] == [False, False, True]
 
 
 def upload(persona):
