@@ -9,7 +9,7 @@ _SENSORS = ["t24", "t30", "t50", "p30", "nc", "ps30", "phi", "bpr", "w31"]
 def flight(site: Site, scale: int) -> None:
     """A flight of 1 and 10 hours."""
     aircraft = site.post("aircraft/", registration="LONG", template="cirrus-sr22t")["id"]
-    [(name, log)] = inputs.flights("cirrus-sr22t", "LONG", 1, 60 * scale)
+    [(name, log)] = inputs.flights("cirrus-sr22t", "LONG", [60 * scale])
     with site.timing("Upload and assess, as the worker's first job"):
         site.upload([(name, log)], aircraft=aircraft)
     recording = site.first(f"recordings/?aircraft={aircraft}")["id"]
@@ -21,9 +21,9 @@ def flight(site: Site, scale: int) -> None:
 
 
 def history(site: Site, scale: int) -> None:
-    """200 and 2,000 flights of 20 minutes, with 50 and 500 entries of work done."""
+    """200 and 2,000 flights of 10 minutes, the last 60 of an hour; 50 and 500 jobs done."""
     aircraft = site.post("aircraft/", registration="BUSY", template="cessna-172s")["id"]
-    logs = inputs.flights("cessna-172s", "BUSY", 200 * scale, 20)
+    logs = inputs.flights("cessna-172s", "BUSY", [10] * (200 * scale - 60) + [60] * 60)
     with site.timing("Upload and assess"):
         upload = site.upload(logs, aircraft=aircraft)
     site.pages("The upload's page and API", f"/uploads/{upload}/", f"uploads/{upload}/")

@@ -23,10 +23,10 @@ _DEFECTS = ["leaking", "cracked", "loose", "worn", "fouled", "chafed", "corroded
 _REMEDIES = ["Replaced", "Tightened", "Cleaned", "Repaired", "Inspected"]
 
 
-def flights(airframe: str, aircraft: str, count: int, minutes: int) -> list[File]:
-    """Four a day, up to yesterday. On one in ten, a cylinder overheats."""
-    yesterday, files = datetime.now(UTC) - timedelta(days=1), []
-    for number, lesson in zip(range(count), cycle(LESSONS)):
+def flights(airframe: str, aircraft: str, durations: Sequence[int]) -> list[File]:
+    """Of so many minutes each: four a day, up to yesterday. On one in ten a cylinder overheats."""
+    yesterday, count, files = datetime.now(UTC) - timedelta(days=1), len(durations), []
+    for number, (minutes, lesson) in enumerate(zip(durations, cycle(LESSONS))):
         start = yesterday - timedelta(hours=6 * (count - 1 - number))
         faults = [Fault("overheat")] * ((count - number) % 10 == 1)
         log = simulate_log(

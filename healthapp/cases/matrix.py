@@ -1,8 +1,10 @@
 """Cases as the numbers that the methods take."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from datetime import datetime
+from functools import lru_cache
+from itertools import compress, repeat
 from typing import Self
 
 import numpy as np
@@ -12,6 +14,9 @@ from diagnostics.arrays import Floats, Indices, Mask
 from diagnostics.cases.identification import CaseBase
 from healthapp.cases import catalogue
 from healthapp.cases.models import Case, Feature, Value
+
+# A case that is changed must be confirmed again, so these two stand for its features.
+Stamp = tuple[int, datetime | None]
 
 
 @dataclass(frozen=True)
@@ -23,14 +28,13 @@ class Matrix:
 
     @classmethod
     def of(cls, cases: QuerySet[Case], also: Mapping[str, Value] = {}) -> Self:
-        """With the features in use that these cases, or `also`, have."""
-        rows = list(cases.values_list("pk", "mode", "features"))
-        used = set(also).union(*(row[2] for row in rows))
-        listed = catalogue.features_by_id().items()
-        features = [feature for pk, feature in listed if pk in used and not feature.retired]
-        modes = np.array([row[1] for row in rows], dtype=np.intp)
-        values = _encoded([row[2] for row in rows], features)
-        return cls([row[0] for row in rows], modes, features, values)
+        """Of confirmed cases, with the features in use that they, or `also`, have."""
+        listed = [each for each in catalogue.features_by_id().values() if not each.retired]
+        found = list(cases.values_list("pk", "confirmed_at", "mode"))
+        values = _rows([(pk, confirmed_at) for pk, confirmed_at, _ in found], listed)
+        used = ~np.isnan(values).all(axis=0) | np.isin([str(each.pk) for each in listed], [*also])
+        modes = np.array([mode for *_, mode in found], dtype=np.intp)
+        return cls([pk for pk, *_ in found], modes, [*compress(listed, used)], values[:, used])
 
     def row_of(self, given: Mapping[str, Value]) -> Floats:
         return np.asarray(_encoded([given], self.features)[0])
@@ -38,6 +42,21 @@ class Matrix:
     def case_base(self) -> CaseBase:
         counts = [len(feature.categories) for feature in self.features]
         return CaseBase(self.values, counts, _are_ticks(self.features), self.modes)
+
+
+def _rows(stamps: list[Stamp], features: list[Feature]) -> Floats:
+    """Decoding thousands of cases takes longer than a page may, so each is decoded once."""
+    rows = _decoded(tuple((each.pk, each.form, *each.categories) for each in features))
+    new = [stamp for stamp in stamps if stamp not in rows]
+    stored = Case.objects.only("features").in_bulk([pk for pk, _ in new])
+    rows.update(zip(new, _encoded([stored[pk].features for pk, _ in new], features), strict=True))
+    return np.array([rows[stamp] for stamp in stamps]).reshape(len(stamps), len(features))
+
+
+@lru_cache(maxsize=1)
+def _decoded(layout: Hashable) -> dict[Stamp, Floats]:
+    """It starts empty whenever the catalogue's features change."""
+    return {}
 
 
 def _encoded(cases: Sequence[Mapping[str, Value]], features: Sequence[Feature]) -> Floats:

@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import count
 
 from django.core.exceptions import ValidationError
@@ -21,7 +21,8 @@ from healthapp.maintenance.history.rehearsal import on_a_copy
 from healthapp.maintenance.history.sheet import Row, read_rows
 
 ROWS_AT_ONCE = 300  # in one transaction, for which SQLite's other writers wait at most 20 s
-_PAUSE_SECONDS = 0.002  # SQLite's waiting writers poll, and must sometimes find the lock free
+# SQLite's waiting writers poll, and must often find the lock free.
+_WORK_SECONDS, _PAUSE_SECONDS = 0.1, 0.02
 _STEPS_PER_ROW = 4
 
 
@@ -58,17 +59,24 @@ def import_stored(run: Run, stored_as: str, name: str, date_order: str) -> None:
 
 
 def _import_in_steps(run: Run, rows: list[Row], unread: list[str]) -> None:
-    """Each step is committed by itself. Another try finds what is there, and adds the rest."""
-    steps = count()
+    """A few steps are committed at a time. Another try finds what is there, and adds the rest."""
+    steps, batch, batch_ends = count(), ExitStack(), 0.0
 
     @contextmanager
     def step() -> Iterator[None]:
-        run.progress(next(steps) / (_STEPS_PER_ROW * len(rows)), "Importing.")
-        time.sleep(_PAUSE_SECONDS)
-        with run.commit():
+        nonlocal batch_ends
+        done = next(steps) / (_STEPS_PER_ROW * len(rows))
+        if time.monotonic() > batch_ends:
+            batch.close()
+            run.progress(done, "Importing.")
+            time.sleep(_PAUSE_SECONDS)
+            batch.enter_context(run.commit())
+            batch_ends = time.monotonic() + _WORK_SECONDS
+        with transaction.atomic():
             yield
 
-    added, problems = import_rows(run.job.user, rows, unread, step)
+    with batch:
+        added, problems = import_rows(run.job.user, rows, unread, step)
     if problems:
         advice = "The other rows are imported. Correct these, and send the whole file again."
         raise Refused(" ".join(["The fleet was changed during the import.", advice, *problems]))
