@@ -59,4 +59,6 @@ def label(column: str, parameter: Parameter | None = None) -> str:
     words, number = parameter.label, local.removeprefix(parameter.name)
     if number and words.startswith("Bus "):
         return words.replace("Bus", f"Bus {number}", 1)
+    if number and " against " in words:
+        return words.replace(" against ", f" {number} against ", 1)
     return f"{words} {number}".strip()

@@ -4,7 +4,8 @@ from typing import Any
 
 import django_filters
 import django_tables2 as tables
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Count, F, Prefetch, Q, QuerySet, Sum
+from django.template.loader import render_to_string
 from django.urls import path
 
 from healthapp.accounts.access import requires
@@ -24,7 +25,7 @@ from healthapp.recordings.models import Observation
 def component_rows() -> QuerySet[Component]:
     components = Component.objects.select_related("aircraft", "component_type")
     return components.order_by(
-        worst_first(), F("aircraft__registration").asc(nulls_last=True), "id"
+        worst_first(), F("aircraft__registration").asc(nulls_last=True), "component_type_id", "id"
     )
 
 
@@ -47,6 +48,26 @@ class ComponentTable(StatusTable):
     class Meta:
         sequence = ("status", "aircraft", "name", "...")
         empty_text = "No components are installed."
+
+
+def with_alerts(rows: QuerySet[Component]) -> QuerySet[Component]:
+    """As an `AttentionTable` needs them."""
+    alerts = alert_rows().filter(closed_at=None)
+    return rows.prefetch_related(Prefetch("alerts", alerts, "open_alerts"))
+
+
+class AttentionTable(ComponentTable):
+    """Each reason leads to its alert."""
+
+    status_reason = tables.Column("Why")
+
+    class Meta(ComponentTable.Meta):
+        orderable = False
+
+    def render_status_reason(self, value: str, record: Any) -> str:
+        alerts = sorted(record.open_alerts, key=lambda alert: not value.startswith(alert.message))
+        context = {"record": record, "alerts": alerts, "request": self.request}
+        return render_to_string("health/attention.html", context)
 
 
 class ComponentFilter(django_filters.FilterSet):

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-import django_tables2 as tables
 from django.conf import settings
-from django.db.models import Count, Prefetch
-from django.template.loader import render_to_string
+from django.db.models import Count
 from django.urls import path, reverse
 
 from healthapp.accounts.access import requires
@@ -20,8 +18,7 @@ from healthapp.jobs.models import Job
 from healthapp.learning.models import Model, Version
 from healthapp.maintenance.actions import worked_on
 from healthapp.maintenance.due.store import stored_items
-from healthapp.pages.alerts import alert_rows
-from healthapp.pages.components import ComponentTable, component_rows
+from healthapp.pages.components import AttentionTable, component_rows, with_alerts
 from healthapp.pages.shared.views import Page, paged
 from healthapp.pages.things_to_try import things_to_try
 from healthapp.pages.uploads.views import UploadTable, upload_rows
@@ -63,20 +60,6 @@ def _waiting_for(user: User) -> Iterator[tuple[int, str, str]]:
         yield failed, "Failed jobs", reverse("operations")
 
 
-class AttentionTable(ComponentTable):
-    """Each reason leads to its alert."""
-
-    status_reason = tables.Column("Why")
-
-    class Meta(ComponentTable.Meta):
-        orderable = False
-
-    def render_status_reason(self, value: str, record: Any) -> str:
-        alerts = sorted(record.open_alerts, key=lambda alert: not value.startswith(alert.message))
-        context = {"record": record, "alerts": alerts, "request": self.request}
-        return render_to_string("health/attention.html", context)
-
-
 @requires(Right.VIEW)
 class Home(Page):
     title, template_name = "Needs attention", "health/home.html"
@@ -85,10 +68,7 @@ class Home(Page):
         fleet = Aircraft.objects.filter(retired=False).order_by()
         counts = dict(fleet.values_list("status").annotate(Count("pk")))
         in_use = component_rows().filter(retired=False).exclude(aircraft__retired=True)
-        alerts = Prefetch("alerts", alert_rows().filter(closed_at=None), "open_alerts")
-        attention = AttentionTable(
-            in_use.filter(status__in=NEEDING_ATTENTION).prefetch_related(alerts)
-        )
+        attention = AttentionTable(with_alerts(in_use.filter(status__in=NEEDING_ATTENTION)))
         if not allows(self.user, Right.MANAGE_FLEET):
             own = upload_rows().filter(user=self.user)[:5]
             context["uploads"] = UploadTable(list(own), orderable=False, exclude=["user"])

@@ -144,6 +144,7 @@ def _readings(
                     "text": [written(point.value) for _, point in own],
                     "customdata": [detail_url("recording", point.recording) for _, point in own],
                     "mode": "markers",
+                    "showlegend": zone != "safe",
                     "marker": {"color": colours[zone], "symbol": symbol, "size": size},
                     "hovertemplate": "%{x}<br>%{text}<extra></extra>",
                 }

@@ -4,16 +4,18 @@ import django_tables2 as tables
 from django import forms
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
+from django.utils.html import format_html, format_html_join
 
 from diagnostics.readers import mapping
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.fleet.models import Parameter
 from healthapp.pages.shared.links import url_of
-from healthapp.pages.shared.tables import NUMBER, LinkColumn
+from healthapp.pages.shared.tables import NOWRAP, NUMBER, LinkColumn
 from healthapp.pages.shared.views import ConfirmPage, FormPage, ListPage
 from healthapp.recordings import questions
 from healthapp.recordings.models import File, RememberedAnswer
+from healthapp.wording import counted
 
 MOST_RADIO_BUTTONS = 8
 _COLUMN_KEYS = ("role", "parameter", "unit")
@@ -142,7 +144,7 @@ class LeaveOut(ConfirmPage):
 
 class MappingTable(tables.Table):
     file = tables.Column("Given for")
-    upload = LinkColumn(accessor="file__upload")
+    upload = LinkColumn(accessor="file__upload", attrs=NOWRAP)
     reply = tables.Column("Columns read")
     forget = tables.TemplateColumn(
         '{% button "Forget" "mapping-forget" record.pk %}', verbose_name="", attrs=NUMBER
@@ -156,7 +158,10 @@ class MappingTable(tables.Table):
             return str(value)
         columns = [each for each in value.get("columns", []) if isinstance(each, dict)]
         named = [each for each in columns if each.get("role") in mapping.NAMED_ROLES]
-        return ", ".join(f"{each.get('name')} → {each.get('parameter')}" for each in named)
+        pairs = ((each.get("name"), each.get("parameter")) for each in named)
+        lines = format_html_join("", "<div>{} → {}</div>", pairs)
+        summary = counted(len(named), "column")
+        return format_html("<details><summary>{}</summary>{}</details>", summary, lines)
 
 
 @requires(Right.VIEW)

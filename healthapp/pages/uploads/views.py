@@ -13,7 +13,7 @@ from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.fleet.models import Aircraft, Component
 from healthapp.fleet.templates import all_templates
-from healthapp.pages.components import ComponentTable, component_rows
+from healthapp.pages.components import AttentionTable, component_rows, with_alerts
 from healthapp.pages.flights.views import recording_rows
 from healthapp.pages.shared.display import tag
 from healthapp.pages.shared.links import link_to
@@ -174,16 +174,17 @@ class UploadDetail(Page):
         trouble = When(outcome__in=[File.Outcome.NEEDS_INPUT, File.Outcome.FAILED], then=0)
         rows = files.order_by(Case(trouble, default=1), "name", "id").defer("question", "answers")
         judged = Observation.objects.filter(recording__file__upload=upload, counted=True)
-        worst = component_rows().filter(pk__in=judged.values("component"))[:MOST_COMPONENTS_SHOWN]
+        worst = with_alerts(component_rows()).filter(pk__in=judged.values("component"))
         recordings = Prefetch("recordings", recording_rows())
         busy = upload.state in ("queued", "running") and not upload.withdrawn_at
+        shown = [] if busy else list(worst[:MOST_COMPONENTS_SHOWN])
         return super().get_context_data(
             busy=busy,
             state=state_tag(upload),
             read=outcomes.total() - outcomes[File.Outcome.PENDING],
             outcomes=[(File.Outcome(each).label, outcomes[each]) for each in outcomes if each],
             questions=distinct_questions(upload),
-            components=None if busy or not worst else ComponentTable(list(worst), orderable=False),
+            components=paged(self.request, AttentionTable(shown)) if shown else None,
             table=paged(self.request, FileTable(rows.prefetch_related(recordings))),
             **context,
         )
