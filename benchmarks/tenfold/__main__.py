@@ -1,5 +1,8 @@
 """Goes through the features twice, each time on a new installation, and prints both side by side.
 
+A time in ms is that of the slowest of some pages or API calls. Memory is the peak of a command, or
+of the web and worker processes together, with all that earlier rows made them load.
+
 Name some of `features.TOPICS` to run only those.
 """
 

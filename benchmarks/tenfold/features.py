@@ -135,6 +135,9 @@ def cases(site: Site, scale: int) -> None:
     case = site.first("cases/")
     seen = dict(list(case["features"].items())[:30])
     site.pages("Identify a failure", "cases/identify/", method="POST", json={"features": seen})
+    ids = {each["name"]: each["id"] for each in site.get("features/?page_size=1000")["results"]}
+    ticks = {f"f{ids[name]}": "present" if there else "absent" for name, there in seen.items()}
+    site.pages("Identify a failure", "/cases/identify/", method="POST", data=ticks)
     site.pages(
         "The list, a case, the form and the version",
         *("/cases/", f"/cases/{case['id']}/", "/cases/identify/", f"/models/versions/{version}/"),
@@ -169,6 +172,10 @@ def _edit_a_bound(site: Site, bound: dict[str, object]) -> None:
     edges = {"upper": {"notify": 400, "alarm": 430, "auto": 480}}
     draft = {name: bound[name] for name in ("allocation", "name", "condition")} | edges
     site.pages("Preview a bound", "bounds/preview/", method="POST", json=draft)
+    form = bound | {f"upper_{zone}": edge for zone, edge in edges["upper"].items()}
+    part = {"HX-Request": "true", "HX-Target": "flights"}
+    page = f"/types/bounds/{bound['id']}/edit/"
+    site.pages("Preview a bound", page, method="POST", data=form, headers=part)
     with site.timing("Save the bound, and assess again"):
         site.post(f"bounds/{bound['id']}/revise/", **edges)
         site.settle()

@@ -135,10 +135,10 @@ class Site:
             self.request(method, address, **options)
             return time.perf_counter() - started
 
-        seconds, address = max(
-            (median(visit(each) for _ in range(VISITS)), each) for each in addresses
-        )
-        self.costs[self.heading, work] = Cost(seconds, address=address)
+        for address in addresses:
+            seconds = median(visit(address) for _ in range(VISITS))
+            if seconds > self.costs.get((self.heading, work), Cost(0)).seconds:
+                self.costs[self.heading, work] = Cost(seconds, address=address)
 
     def command(self, work: str, *arguments: object, **variables: str) -> None:
         command = [sys.executable, "-m", "healthapp", *map(str, arguments)]
