@@ -67,6 +67,10 @@ class CommentSerializer(serializers.Serializer[None]):
     text = serializers.CharField()
 
 
+class ReopeningSerializer(serializers.Serializer[None]):
+    reason = serializers.CharField()
+
+
 class OutcomeSerializer(serializers.Serializer[None]):
     outcome = serializers.ChoiceField(Alert.HUMAN_OUTCOMES)
     reason = serializers.CharField()
@@ -139,6 +143,14 @@ class Alerts(Records):
         """Covers the findings that it has now. Any other finding opens a new alert."""
         alerts.close(self.user, alert := self.get_object(), **self.valid(ClosingSerializer))
         return self.answer(alert)
+
+    @requires(Right.CLOSE_ALERTS)
+    @extend_schema(request=ReopeningSerializer)
+    @action(detail=True, methods=["post"])
+    def reopen(self, request: Request, pk: int) -> Response:
+        """Undoes a closing. A later open alert for the same problem takes its findings instead."""
+        given = self.valid(ReopeningSerializer)
+        return self.answer(alerts.reopen(self.user, self.get_object(), **given))
 
     @requires(Right.CLOSE_ALERTS)
     @extend_schema(request=ClosingManySerializer, responses={204: None})

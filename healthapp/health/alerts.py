@@ -74,17 +74,20 @@ def close_many(user: User | None, alerts: Iterable[Alert], outcome: str, reason:
 
 
 @transaction.atomic
-def reopen(user: User | None, alert: Alert, reason: str) -> None:
-    """For a closed alert whose reason for closing has gone."""
+def reopen(user: User | None, alert: Alert, reason: str) -> Alert:
+    """Returns the alert that has its findings now, which is a later one if that is open."""
+    if not reason.strip():
+        raise ValidationError({"reason": "Say why it should not have been closed."})
     lock_component(alert.component)
     alert.refresh_from_db()
-    if alert.closed_at is None:
-        return
+    if not alert.closed_by_a_person:
+        raise ValidationError("Only an alert that a person closed can be opened again.")
     holder = gathering.reopen(alert)
     act = AlertEvent.Act.OPENED if holder is alert else AlertEvent.Act.COMMENTED
-    _note(user, holder, act, reason)
+    _note(user, holder, act, reason.strip())
     close_if_over(holder)
     refresh_component(alert.component)
+    return holder
 
 
 @contextmanager

@@ -66,6 +66,10 @@ class Alert(models.Model):
     def __str__(self) -> str:
         return f"Alert {self.pk}"
 
+    @property
+    def closed_by_a_person(self) -> bool:
+        return self.outcome in dict(self.HUMAN_OUTCOMES)
+
 
 class AlertEvent(models.Model):
     """One line of an alert's history. With no user, the assessment did it."""

@@ -149,12 +149,9 @@ def void(user: User | None, action: Action, reason: str) -> None:
         take_back(user, reading)
     _follow(user, action)
     note = f"{action} was voided: {action.void_reason}"
-    closed_for_it = action.alerts.filter(
-        ~worked_on(), closed_at__gte=action.recorded_at, outcome__in=dict(Alert.HUMAN_OUTCOMES)
-    )
-    to_reopen = set(closed_for_it)
+    closed_for_it = set(action.alerts.filter(~worked_on(), closed_at__gte=action.recorded_at))
     for alert in action.alerts.all():
-        if alert in to_reopen:
+        if alert in closed_for_it and alert.closed_by_a_person:
             alert_services.reopen(user, alert, note)
         else:
             alert_services.comment(user, alert, note)

@@ -290,6 +290,20 @@ class CloseMany(FormPage):
         alerts.close_many(self.user, self.chosen(), **form.cleaned_data)
 
 
+class ReopenForm(forms.Form):
+    reason = forms.CharField(label="Why it should not have been closed", max_length=500)
+
+
+@requires(Right.CLOSE_ALERTS)
+class Reopen(FormPage):
+    title, submit, done = "Reopen {object}", "Reopen the alert", ""
+    intro = "If a later alert is open for the same problem, its findings join that one."
+    queryset, form_class = Alert.objects.all(), ReopenForm
+
+    def save(self, form: ReopenForm) -> Alert:
+        return alerts.reopen(self.user, self.object, **form.cleaned_data)
+
+
 urlpatterns = [
     path("alerts/", AlertList.as_view(), name="alert-list"),
     path("alerts/acknowledge/", acknowledge_many, name="alert-acknowledge-many"),
@@ -299,4 +313,5 @@ urlpatterns = [
     path("alerts/<int:pk>/assign/", Assign.as_view(), name="alert-assign"),
     path("alerts/<int:pk>/comment/", Comment.as_view(), name="alert-comment"),
     path("alerts/<int:pk>/close/", Close.as_view(), name="alert-close"),
+    path("alerts/<int:pk>/reopen/", Reopen.as_view(), name="alert-reopen"),
 ]

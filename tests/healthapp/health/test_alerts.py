@@ -224,3 +224,18 @@ def test_findings_go_to_the_aircraft_when_the_installation_is_entered_later(part
     install(None, part.component, "pump", aircraft, at=FIRST_DAY + timedelta(days=1.5))
     part.run_jobs()
     assert [each.aircraft for each in live().order_by("order")] == [None, aircraft]
+
+
+def test_a_red_line_that_was_closed_by_mistake_is_reopened(part, manager):
+    part.read(AUTO)
+    alert = part.alert
+    page, call = (f"{root}/alerts/{alert.pk}/reopen/" for root in ("", "/api/v1"))
+    assert "that a person closed" in str(manager.api.post(call, {"reason": "x"}).data)
+    for client, url in ((manager.pages, page), (manager.api, call)):
+        alerts.close(None, alert, "already_repaired", "Old logs.")
+        part.read(SAFE)
+        assert part.status == "healthy"
+        assert page in manager.pages.get(f"/alerts/{alert.pk}/").text
+        client.post(url, {"reason": "Ticked by mistake."})
+        assert (part.alert, part.status) == (alert, "inspect")
+    assert (part.alert.outcome, part.alert.clean_flights) == ("", 2)

@@ -66,4 +66,5 @@ def visits(world):
         **each("analyst", alert, "api:alerts-detail", "api:alerts-acknowledge"),
         **each("analyst", alert, "api:alerts-assign", "api:alerts-comment"),
         **each("manager", alert, "alert-close", "api:alerts-close"),
+        **each("manager", alert, "alert-reopen", "api:alerts-reopen"),
     }
