@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, timedelta
-from itertools import cycle
+from itertools import cycle, product
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,10 @@ SAMPLE_RATE = 25_600
 _PARTS = ["baffle", "intake gasket", "rocker cover", "spark plug", "magneto", "oil cooler", "tyre"]
 _DEFECTS = ["leaking", "cracked", "loose", "worn", "fouled", "chafed", "corroded", "missing"]
 _REMEDIES = ["Replaced", "Tightened", "Cleaned", "Repaired", "Inspected"]
+# Together they name 343 features.
+_LOOKS = ["Fine", "Coarse", "Dull", "Bright", "Dark", "Branched", "Parallel"]
+_MARKS = ["ridges", "pits", "facets", "dimples", "scratches", "steps", "deposits"]
+_PLACES = ["at origin", "at edge", "at centre", "at bore", "at fillet", "at thread", "at weld"]
 
 
 def flights(airframe: str, aircraft: str, durations: Sequence[int]) -> list[File]:
@@ -60,7 +64,7 @@ def capture(fault: str, seconds: float, seed: int) -> File:
 def cases(count: int) -> File:
     ticks, modes = simulate_cases(count)
     words = np.select([ticks == 1, ticks == -1], ["yes", "no"], "").tolist()
-    header = ["Failure mode", "Description", *(f"Sign {n}" for n in range(ticks.shape[1]))]
+    header = ["Failure mode", "Description", *map(" ".join, product(_LOOKS, _MARKS, _PLACES))]
     told = zip(modes, _defects(count), words, strict=True)
     return _csv("cases.csv", header, ([f"Mode {mode}", text, *row] for mode, text, row in told))
 

@@ -103,9 +103,10 @@ class Site:
         return upload
 
     def settle(self) -> None:
-        """Waits until no job is left."""
+        """Waits until no job is left. It asks ever less often, so as not to slow the work."""
+        started = time.perf_counter()
         while (jobs := self.get("operations/"))["queued"] or jobs["running"]:
-            time.sleep(0.05)
+            time.sleep(0.03 + (time.perf_counter() - started) / 30)
         if jobs["failed"]:
             raise RuntimeError(self.first("jobs/?state=failed"))
 
