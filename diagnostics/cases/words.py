@@ -30,6 +30,7 @@ _WORD = re.compile(r"(?<![^\W_])[a-z][/&][a-z](?![^\W_])|[^\W\d_]+|\d+")
 _ACTION_WEIGHT = 0.3
 _SATURATION, _LENGTH_EFFECT, _USUAL_LENGTH = 1.2, 0.5, 7  # of BM25
 _MISSPELLED_WEIGHT = 0.8
+_OTHER_ENDING_WEIGHT = 0.7  # "fire" need not mean "firing". A plural is the same word.
 _RARER = 10  # a misspelling is at least this many times rarer than its word
 _LEAST_COVERED = 0.5
 
@@ -116,17 +117,26 @@ class Vocabulary:
         return min(likelier)[2] if likelier else typed
 
     def _stand_ins(self, word: str, typed: str) -> dict[str, float]:
-        exact = self._spellings.get(self._stem(word), [])
-        strays = [other for each in {word, *exact} for other, _ in self._near(each, self._words)]
-        cut_short = [word[:end] for end in range(4, len(word)) if word[:end] in self._counts]
+        kin = {
+            each: 1.0 if _is_same_word(each, word) else _OTHER_ENDING_WEIGHT
+            for each in self._spellings.get(self._stem(word), [])
+        }
+        strays = {word[:end]: 1.0 for end in range(4, len(word)) if word[:end] in self._counts}
+        for each, weight in ({word: 1.0} | kin).items():
+            for other, _ in self._near(each, self._words):
+                strays[other] = max(weight, strays.get(other, 0))
         most = max(self._uses(word) / _RARER, 1)
-        misspelled = [
-            other
-            for other in {*strays, *cut_short} - _language()[1].keys() - _full_words()
+        misspelled = {
+            other: strays[other] * _MISSPELLED_WEIGHT
+            for other in strays.keys() - _language()[1].keys() - _full_words()
             if self._uses(other) <= most
-        ]
-        as_typed = [typed] if typed in self._counts else []
-        return dict.fromkeys(misspelled, _MISSPELLED_WEIGHT) | dict.fromkeys(exact + as_typed, 1.0)
+        }
+        return misspelled | kin | ({typed: 1.0} if typed in self._counts else {})
+
+
+def _is_same_word(written: str, word: str) -> bool:
+    full_words = _language()[1].get(written, [written])
+    return any(full.removesuffix("s") == word.removesuffix("s") for full in full_words)
 
 
 @cache

@@ -86,3 +86,14 @@ def test_the_public_logbook_imports_as_it_is(db, real_data):
     content = (real_data / "cases" / "logbook.csv").read_bytes()
     assert import_logbook(None, "logbook.csv", content).entry_count == 6169
     assert all("COMP" in hit.entry.problem for hit in search("low compresion")[:10])
+
+
+@pytest.mark.parametrize(
+    ("words", "first"), [("firing", "2"), ("fire", "1"), ("fires", "1"), ("tyre", "3")]
+)
+def test_the_word_itself_or_its_plural_beats_another_ending(db, words, first):
+    problems = ["Engine fire", "Left plug not firing", "Tyres worn", "Nose tyre worn flat"]
+    rows = [f"{number},{problem},Fixed" for number, problem in enumerate(problems, 1)]
+    import_logbook(None, "log.csv", "\n".join(["WO,Problem,Action", *rows]).encode())
+    hits = search(words)
+    assert (hits[0].entry.reference, len(hits)) == (first, 2)
