@@ -1,10 +1,13 @@
 """Simulated vibration of a rolling bearing, after McFadden and Smith (1984)."""
 
+import io
 from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.io import wavfile
 
+from diagnostics.readers.captures.signals import SIMULATED_WAV
 from diagnostics.vibration.geometry import fault_orders
 
 ORDERS_6205 = fault_orders(9, 7.94, 39.04)
@@ -52,3 +55,11 @@ def simulate_capture(
         ringing = np.convolve(impacts, np.exp(-0.3 * ring) * np.sin(2 * np.pi * ring))[: len(time)]
         signal += severity * ringing / max(ringing.std(), 1e-12)
     return (0.05 * signal).astype(np.float32)
+
+
+def simulated_wav(signal: NDArray[np.floating], sample_rate: int) -> bytes:
+    """A WAV file at full scale, whose comment says that it is simulated."""
+    file = io.BytesIO()
+    wavfile.write(file, sample_rate, signal / np.abs(signal).max())
+    chunks = file.getvalue()[8:] + SIMULATED_WAV
+    return b"RIFF" + len(chunks).to_bytes(4, "little") + chunks

@@ -59,6 +59,7 @@ class FileSerializer(serializers.ModelSerializer[File]):
 
 class UploadSummarySerializer(serializers.ModelSerializer[Upload]):
     state = serializers.ChoiceField(["queued", "running", "needs_input", "done"])
+    simulated = serializers.BooleanField(source="holds_simulated")
 
     class Meta:
         model = Upload

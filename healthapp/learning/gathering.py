@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from healthapp.learning.data import Data, Floats, Input
 from healthapp.learning.inputs import describe
@@ -87,7 +87,9 @@ def labelled_data(version: Version, inputs: list[Input] | None = None) -> Data:
     ]
     data = replace(
         unlabelled_data(rows, inputs),
-        simulated=observations.filter(component__simulated=True).exists(),
+        simulated=observations.filter(
+            Q(component__simulated=True) | Q(recording__simulated=True)
+        ).exists(),
     )
     if version.label_source == LabelSource.FAILURES:
         return _labelled_by_failures(data, rows, version)

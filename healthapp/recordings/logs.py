@@ -13,7 +13,7 @@ from healthapp.fleet.aircraft import add_missing_engines
 from healthapp.fleet.reassessment import assess_new_recordings
 from healthapp.recordings.copies import copies_of, count_once
 from healthapp.recordings.identity import aircraft_for, recorder_of
-from healthapp.recordings.models import File, Recording, Upload
+from healthapp.recordings.models import File, Recording
 from healthapp.recordings.sample_files import digest_of, store_samples
 
 
@@ -42,6 +42,7 @@ def prepare(file: File, contents: Contents) -> list[Recording]:
                 parameters=ranges(session.samples),
                 meters=session.meters,
                 quality=asdict(session.quality),
+                simulated=contents.simulated or file.upload.simulated,
             )
         )
     return recordings
@@ -63,8 +64,6 @@ def save_logs(file: File, contents: Contents, recordings: list[Recording]) -> tu
     if not recordings:
         return File.Outcome.NO_ENGINE_RUN, "The power was on, but no engine ran."
     aircraft = aircraft_for(file, contents)
-    if contents.simulated:
-        Upload.objects.filter(pk=file.upload_id, simulated=False).update(simulated=True)
     repeated = []
     for recording in recordings:
         recording.aircraft = aircraft

@@ -23,7 +23,7 @@ class Upload(models.Model):
     template = models.CharField(max_length=60, blank=True)  # for components that a table adds
     batch = models.CharField(max_length=100, blank=True)
     answers = models.JSONField(default=dict, blank=True)  # given in advance, for every file
-    simulated = models.BooleanField(default=False)
+    simulated = models.BooleanField(default=False)  # said of all its files, whatever they say
     created_at = models.DateTimeField(default=timezone.now)
     withdrawn_at = models.DateTimeField(null=True, blank=True)
 
@@ -115,6 +115,7 @@ class Recording(models.Model):
     parameters = models.JSONField(default=dict)  # column: {unit, min, max}
     meters = models.JSONField(default=dict)  # as the file's header gives them
     quality = models.JSONField(default=dict)
+    simulated = models.BooleanField(default=False, db_default=False)  # by its file or its sender
 
     withdrawn = models.BooleanField(default=False)
     counted = models.BooleanField(default=True)  # false once withdrawn, or for a second copy
@@ -126,6 +127,7 @@ class Recording(models.Model):
             models.Index(fields=["aircraft", "time"]),
             models.Index(fields=["aircraft", "recorder"]),
             models.Index(fields=["aircraft"], condition=Q(assessed=False), name="to_assess"),
+            models.Index(fields=["aircraft"], condition=Q(simulated=True), name="simulated_ones"),
         ]
 
     def __str__(self) -> str:

@@ -139,7 +139,8 @@ def _named_owners(
     found = {component.serial_number: component for component in known}
     if len(found) < len(serials) or len(found) < len(known):
         component_type = _component_type(file, contents, set(serials) - found.keys())
-        found = _of_type(file, component_type, serials, batch, known)
+        simulated = contents.simulated or file.upload.simulated
+        found = _of_type(component_type, serials, batch, known, simulated)
     return owners | {serial: all_to(component) for serial, component in found.items()}
 
 
@@ -186,11 +187,11 @@ def _component_type(file: File, contents: Contents, new: set[str]) -> ComponentT
 
 
 def _of_type(
-    file: File,
     component_type: ComponentType,
     serials: list[str],
     batch: str,
     known: list[Component],
+    simulated: bool,
 ) -> dict[str, Component]:
     found = {each.serial_number: each for each in known if each.component_type == component_type}
     for serial in serials:
@@ -201,6 +202,6 @@ def _of_type(
                 f"Unit {serial}" if batch else serial,
                 serial_number=serial,
                 batch=batch,
-                simulated=file.upload.simulated,
+                simulated=simulated,
             )
     return found

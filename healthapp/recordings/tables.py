@@ -128,6 +128,7 @@ def _recording(
         "seconds": (max(times) - min(times)).total_seconds() if times else 0,
         "parameters": columns.ranges(shares),
         "quality": asdict(contents.quality),
+        "simulated": contents.simulated or file.upload.simulated,
         "assessed": True,  # its components are judged row by row
     }
     its_own: dict[str, Any] = {"aircraft_id": shares[0].aircraft_id, "digest": digest}

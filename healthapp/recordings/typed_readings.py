@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from datetime import datetime
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
@@ -45,7 +46,7 @@ def type_readings(
     with stored([("Typed readings", original)]) as (file,), transaction.atomic():
         file.upload = Upload.objects.create(user=user, component=component)
         file.save()
-        contents = Contents(TYPED, rows=[row])
+        contents = Contents(TYPED, rows=[row], simulated=settings.DEMO and component.simulated)
         file.outcome, file.message = save_rows(file, contents, all_to(component)(row), nullcontext)
         file.save()
         audit.record(user, "typed readings for", component, values=values)

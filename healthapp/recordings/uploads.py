@@ -5,13 +5,13 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Case, Count, Exists, OuterRef, QuerySet, Subquery, Value, When
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
 
 from healthapp.accounts import audit
 from healthapp.accounts.models import User
 from healthapp.fleet.templates import find_template
 from healthapp.jobs.queue import enqueue
-from healthapp.recordings.models import File, Upload
+from healthapp.recordings.models import File, Recording, Upload
 from healthapp.recordings.originals import Source, stored
 from healthapp.recordings.unassessed import observations_to_judge, recordings_to_assess
 
@@ -70,13 +70,17 @@ def visible_files() -> QuerySet[File]:
 
 
 def with_state(uploads: QuerySet[Upload]) -> QuerySet[Upload]:
-    """Adds `state`: queued, running, needs_input, or done, which includes the assessment."""
+    """Adds `state`: queued, running, needs_input, or done, which includes the assessment.
+
+    Also adds `holds_simulated`.
+    """
     files = visible_files().filter(upload=OuterRef("pk"))
     kept = [File.Outcome.IMPORTED, File.Outcome.DUPLICATE]
     unassessed = recordings_to_assess().filter(file__upload=OuterRef("pk"), file__outcome__in=kept)
     replaying = observations_to_judge().filter(
         recording__file__upload=OuterRef("pk"), recording__file__outcome__in=kept
     )
+    simulated = Recording.objects.filter(file__upload=OuterRef("pk"), simulated=True)
     return uploads.annotate(
         state=Case(
             When(~Exists(files.exclude(outcome="")), then=Value("queued")),
@@ -85,7 +89,8 @@ def with_state(uploads: QuerySet[Upload]) -> QuerySet[Upload]:
             When(Exists(replaying), then=Value("running")),
             When(Exists(files.filter(outcome="needs_input")), then=Value("needs_input")),
             default=Value("done"),
-        )
+        ),
+        holds_simulated=Q(simulated=True) | Exists(simulated),
     )
 
 

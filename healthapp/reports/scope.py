@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from diagnostics import units
 from healthapp.fleet.models import Aircraft, Component
-from healthapp.recordings.models import Upload
+from healthapp.recordings.models import Recording
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,10 @@ class Scope:
     def has_simulated_data(self) -> bool:
         # Retired parts count towards the fleet's past.
         parts = Component.objects.all() if self.is_fleet else self.components()
-        uploads = Upload.objects.filter(simulated=True, withdrawn_at=None)
+        recordings = Recording.objects.filter(simulated=True, withdrawn=False)
         return (
             parts.filter(Q(simulated=True) | Q(aircraft__simulated=True)).exists()
-            or uploads.filter(files__recordings__observations__component__in=parts).exists()
+            or recordings.filter(observations__component__in=parts).exists()
         )
 
     def is_being_assessed(self) -> bool:

@@ -17,6 +17,7 @@ from diagnostics.readers.captures.signals import (
     MOST_VALUES,
     RATE_NAMES,
     RPM_NAMES,
+    SIMULATED_WAV,
     Signals,
     check_size,
 )
@@ -38,9 +39,10 @@ def read_npy(path: Path) -> Signals:
 def read_wav(path: Path) -> Signals:
     from scipy.io import wavfile
 
+    content = path.read_bytes()
     try:
         with warnings.catch_warnings(action="ignore"):
-            rate, array = wavfile.read(io.BytesIO(path.read_bytes()))
+            rate, array = wavfile.read(io.BytesIO(content))
     except Exception as error:  # SciPy does not check a header before it computes with it
         raise Unreadable("This WAV file is damaged or compressed. Save it as PCM.") from error
     channels = _channels("", array)
@@ -49,7 +51,8 @@ def read_wav(path: Path) -> Signals:
         zero = array.dtype.kind == "u"
         channels = {name: values / half - zero for name, values in channels.items()}
     notes = ["A WAV file has no calibration: its full scale is taken as 1."]
-    return Signals("wav", channels, float(rate) or None, assumptions=notes)
+    simulated = content.endswith(SIMULATED_WAV)
+    return Signals("wav", channels, float(rate) or None, assumptions=notes, simulated=simulated)
 
 
 def read_mat(path: Path) -> Signals:

@@ -17,6 +17,7 @@ MOST_CAPTURES = 1_000
 # As `columns.squeeze` spells them.
 RATE_NAMES = r"fs|sr|sampl(e|ing)(rate|freq(uency)?)(hz)?|samplespersecond"
 RPM_NAMES = r".*rpm|(shaft|rotation(al)?|motor)?speed"
+SIMULATED_WAV = b"LIST\x16\0\0\0INFOICMT\x0a\0\0\0SIMULATED\0"  # a chunk with that comment
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Signals:
     orders: dict[str, float] = field(default_factory=dict)
     may_be_series: bool = False  # the rows of one array, which may be captures and not channels
     assumptions: list[str] = field(default_factory=list)
+    simulated: bool = False  # where the file says so
 
 
 def check_size(rows: int, samples: int) -> None:

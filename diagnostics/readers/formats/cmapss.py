@@ -42,4 +42,5 @@ def read(request: Request) -> Contents | None:
     # A program wrote these rows, so a short last one is cut, not typed that way.
     contents = rows.read_rows(table, TableMapping("rows", columns), (), may_be_cut=True)
     contents.format, contents.template = "NASA C-MAPSS", "turbofan-cmapss"
+    contents.simulated = True
     return contents

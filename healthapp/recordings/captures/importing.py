@@ -110,6 +110,7 @@ def _prepare(
         seconds=len(signal) / capture.sample_rate,
         parameters=ranges(samples),
         quality=asdict(Quality(assumptions=capture.assumptions)),
+        simulated=signals.simulated or file.upload.simulated,
         assessed=True,
     )
     return observation
@@ -120,7 +121,7 @@ def _save(
 ) -> tuple[str, str]:
     if bearing.pk is None:
         name = PurePosixPath(file.name).stem[:100].strip() or "Bearing"
-        bearing = bearings.add_bearing(None, name, simulated=file.upload.simulated)
+        bearing = bearings.add_bearing(None, name, simulated=prepared[0].recording.simulated)
     lock_component(bearing)
     bearing.refresh_from_db()
     digests = [each.recording.digest for each in prepared]

@@ -2,11 +2,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from django.core.management.base import BaseCommand, CommandError
-from scipy.io import wavfile
 
-from diagnostics.simulation.bearings import simulate_capture
+from diagnostics.simulation.bearings import simulate_capture, simulated_wav
 from healthapp.commands.demo_parts.flights import simulated_logs
 
 AIRCRAFT = "SIM-01"
@@ -30,7 +28,7 @@ class Command(BaseCommand):
             for name, log in simulated_logs(AIRCRAFT, FLIGHTS):
                 (logs / name).write_bytes(log)
             signal = simulate_capture("outer_race", sample_rate=SAMPLE_RATE)
-            wavfile.write(capture, SAMPLE_RATE, signal / np.abs(signal).max())
+            capture.write_bytes(simulated_wav(signal, SAMPLE_RATE))
         except OSError as error:
             raise CommandError(f"{folder}: {error.strerror}.") from error
         self.stdout.write(f"{logs}: {FLIGHTS} flights of a Cessna 172S whose cylinder 2 is failing")
