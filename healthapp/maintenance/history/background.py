@@ -50,6 +50,7 @@ def import_stored(run: Run, stored_as: str, name: str, date_order: str) -> None:
                 import_whole(run.job.user, rows, unread)
             _import_in_steps(run, rows, unread)
         else:
+            run.progress(0, "Importing. Other changes to its aircraft wait until it ends.")
             with transaction.atomic():
                 added = import_whole(run.job.user, rows, unread)
                 with run.finish(str(added)):
@@ -68,7 +69,7 @@ def _import_in_steps(run: Run, rows: list[Row], unread: list[str]) -> None:
         done = next(steps) / (_STEPS_PER_ROW * len(rows))
         if time.monotonic() > batch_ends:
             batch.close()
-            run.progress(done, "Importing.")
+            run.progress(done, "Importing. Cancelling now keeps what has been added.")
             time.sleep(_PAUSE_SECONDS)
             batch.enter_context(run.commit())
             batch_ends = time.monotonic() + _WORK_SECONDS
