@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
+from healthapp.accounts import audit
 from healthapp.accounts.models import User
 from healthapp.fleet import saving
 from healthapp.fleet.bounds import bounds_of_type
@@ -32,10 +33,14 @@ def add_component(
     return component
 
 
+@transaction.atomic
 def change_component(user: User | None, component: Component, **fields: Any) -> None:
     if fields.get("retired") and component.installations.filter(removed_at=None).exists():
         raise ValidationError({"retired": f"{component} is installed. Remove it first."})
+    was_retired = component.retired
     saving.change(user, component, **fields)
+    if was_retired and not component.retired:  # models that were approved meanwhile passed it over
+        replay_component(component.pk)
 
 
 @transaction.atomic
@@ -58,5 +63,15 @@ def reset_baseline(
         note=note,
     )
     saving.add(user, reset, note=note)
-    replay_component(component.pk, reset.time.timestamp() if cycle is None else FIRST)
+    _replay_from(reset)
     return reset
+
+
+def take_back_reset(user: User | None, reset: BaselineReset) -> None:
+    audit.record(user, "took back", reset, time=reset.time, parameters=reset.parameters)
+    _replay_from(reset)
+    reset.delete()
+
+
+def _replay_from(reset: BaselineReset) -> None:
+    replay_component(reset.component_id, reset.time.timestamp() if reset.cycle is None else FIRST)

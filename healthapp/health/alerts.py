@@ -82,10 +82,14 @@ def reopen(user: User | None, alert: Alert, reason: str) -> Alert:
     alert.refresh_from_db()
     if not alert.closed_by_a_person:
         raise ValidationError("Only an alert that a person closed can be opened again.")
-    holder = gathering.reopen(alert)
-    act = AlertEvent.Act.OPENED if holder is alert else AlertEvent.Act.COMMENTED
-    _note(user, holder, act, reason.strip())
-    close_if_over(holder)
+    holder, reason = gathering.reopen(alert), reason.strip()
+    if holder is alert:
+        _note(user, alert, AlertEvent.Act.OPENED, reason)
+    else:
+        _note(user, alert, AlertEvent.Act.COMMENTED, f"Its findings joined {holder}. {reason}")
+        _note(user, holder, AlertEvent.Act.COMMENTED, f"It took the findings of {alert}. {reason}")
+    if not baselines.take_back_acceptance(user, alert):  # or a replay brings its findings back
+        close_if_over(holder)
     refresh_component(alert.component)
     return holder
 

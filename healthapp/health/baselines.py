@@ -10,7 +10,7 @@ from diagnostics.catalogue import family, label
 from diagnostics.flight.positions import members
 from healthapp.accounts.models import User
 from healthapp.fleet.component_types import parameters_of
-from healthapp.fleet.components import reset_baseline
+from healthapp.fleet.components import reset_baseline, take_back_reset
 from healthapp.fleet.models import BaselineReset, Component
 from healthapp.health.findings import live, parameters_in
 from healthapp.health.models import Alert, Kind
@@ -65,4 +65,14 @@ def accept_alert(user: User | None, alert: Alert, note: str) -> BaselineReset:
         time, cycle = first.observation.time, first.observation.cycle
         cycle = cycle and cycle - 1
     kind, parameters = BaselineReset.Kind.ACCEPTED, parameters_in(alert.condition)
-    return reset_baseline(user, alert.component, kind, time, cycle, parameters, note[:500])
+    note = f"{alert}: {note}"[:500]
+    return reset_baseline(user, alert.component, kind, time, cycle, parameters, note)
+
+
+def take_back_acceptance(user: User | None, alert: Alert) -> bool:
+    """Undoes `accept_alert`. False if there was nothing to undo."""
+    accepted = alert.component.resets.filter(kind=BaselineReset.Kind.ACCEPTED)
+    resets = list(accepted.filter(note__startswith=f"{alert}: "))
+    for each in resets:
+        take_back_reset(user, each)
+    return bool(resets)

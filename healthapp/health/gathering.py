@@ -70,7 +70,9 @@ def reopen(alert: Alert) -> Alert:
     if holder is alert:
         alert.closed_at, alert.outcome, alert.acknowledged_at = None, "", None
     else:
+        alert.outcome = Alert.Outcome.SUPERSEDED
         live().filter(alert=alert).update(alert=holder)
+    alert.save()  # first, or its own closing would count as a repair
     _follow_findings(holder, component)
     _count_clean_flights(holder, list(_flights(component).reverse()[:MOST_CLEAN_FLIGHTS]))
     holder.save()

@@ -35,10 +35,10 @@ def standing() -> QuerySet[Action]:
     return Action.objects.filter(voided_at=None)
 
 
-def worked_on() -> Exists:
+def worked_on(**work: Any) -> Exists:
     """For a query of alerts: whether work was recorded for one, and it has not occurred since."""
     since = Q(alerts__last_seen=None) | Q(time__gte=OuterRef("last_seen"))
-    return Exists(standing().filter(since, alerts=OuterRef("pk")))
+    return Exists(standing().filter(since, alerts=OuterRef("pk"), **work))
 
 
 def in_words(action: Action) -> str:
@@ -149,12 +149,19 @@ def void(user: User | None, action: Action, reason: str) -> None:
         take_back(user, reading)
     _follow(user, action)
     note = f"{action} was voided: {action.void_reason}"
-    closed_for_it = set(action.alerts.filter(~worked_on(), closed_at__gte=action.recorded_at))
+    closed_for_it = set(_closed_for(action))
     for alert in action.alerts.all():
         if alert in closed_for_it and alert.closed_by_a_person:
             alert_services.reopen(user, alert, note)
         else:
             alert_services.comment(user, alert, note)
+
+
+def _closed_for(action: Action) -> QuerySet[Alert]:
+    """The alerts whose closing rests on it alone. An inspection does not stand in for a repair."""
+    as_good = set(Action.Kind) - {Action.Kind.INSPECTION} | {action.kind}
+    closed = action.alerts.filter(~worked_on(kind__in=as_good), closed_at__gte=action.recorded_at)
+    return closed.exclude(outcome=Alert.Outcome.LIMIT_WAS_WRONG)
 
 
 def _open_for_change(user: User | None, action: Action) -> None:

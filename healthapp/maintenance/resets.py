@@ -7,11 +7,9 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 
-from healthapp.accounts import audit
 from healthapp.accounts.models import User
-from healthapp.fleet.components import reset_baseline
+from healthapp.fleet.components import reset_baseline, take_back_reset
 from healthapp.fleet.models import BaselineReset, Component
-from healthapp.fleet.reassessment import FIRST, replay_component
 from healthapp.health.baselines import resettable
 from healthapp.health.findings import parameters_in
 from healthapp.health.models import Alert, Kind
@@ -54,9 +52,7 @@ def follow(user: User | None, action: Action) -> None:
         if same in wanted:
             wanted.remove(same)
         else:
-            audit.record(user, "took back", old, time=old.time, parameters=old.parameters)
-            replay_component(old.component_id, old.time.timestamp() if old.cycle is None else FIRST)
-            old.delete()
+            take_back_reset(user, old)
     note = f"{action.work_order} {action.description}".strip()[:500]
     for each in wanted:
         action.resets.add(reset_baseline(user, *each, note=note))

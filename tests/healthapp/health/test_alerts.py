@@ -239,3 +239,35 @@ def test_a_red_line_that_was_closed_by_mistake_is_reopened(part, manager):
         client.post(url, {"reason": "Ticked by mistake."})
         assert (part.alert, part.status) == (alert, "inspect")
     assert (part.alert.outcome, part.alert.clean_flights) == ("", 2)
+
+
+def test_a_reopened_alert_does_not_predate_the_repair_that_it_was_closed_for(part):
+    part.read(AUTO)
+    alerts.close(None, alert := part.alert, "fault_confirmed", "The wrong alert.")
+    alerts.reopen(None, alert, "Nothing was repaired.")
+    assert not part.alert.predates_repair
+
+
+def test_an_alert_whose_findings_join_a_later_one_says_where_they_went(part):
+    part.read(AUTO)
+    alerts.close(None, alert := part.alert, "fault_confirmed", "The wrong alert.")
+    part.read(NOTIFY, day=0)
+    later = alerts.reopen(None, alert, "Nothing was repaired.")
+    assert (part.alert, later.zone, later.predates_repair) == (later, "auto", False)
+    assert alert.outcome == "superseded"
+    assert alert.events.filter(text=f"Its findings joined {later}. Nothing was repaired.")
+    with pytest.raises(ValidationError, match="that a person closed"):
+        alerts.reopen(None, alert, "Again.")
+
+
+def test_reopening_takes_back_the_new_normal(run_jobs):
+    part = Part(run_jobs)
+    part.read(*[5.0, 5.1, 4.9] * 5, 50.0, 50.1, name="noise")
+    kept = components.reset_baseline(None, part.component, "accepted", parameters=["wear"])
+    alert = open_alerts().get()
+    alerts.close(None, alert, "no_fault_found", "A new probe", accept_as_normal=True)
+    part.run_jobs()
+    alerts.reopen(None, alert, "The probe was never changed.")
+    part.run_jobs()
+    assert (open_alerts().get(supported=True), part.status) == (alert, "watch")
+    assert part.component.resets.get() == kept

@@ -2,6 +2,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from diagnostics import combine_evidence
+from healthapp.fleet.components import change_component
 from healthapp.learning import approvals, versions
 from healthapp.learning.failures import mark_run_to_failure
 from healthapp.learning.models import Model
@@ -127,10 +128,13 @@ def test_life_is_judged_from_the_whole_history_and_ranked(rig, trained):
     ]
 
 
-def test_the_past_of_a_retired_component_is_not_judged(rig, version, run_jobs):
+def test_the_past_of_a_retired_component_is_judged_only_when_it_comes_back(rig, version, run_jobs):
     in_use, retired = rig.component([WORN]), rig.component([WORN], retired=True)
     approvals.approve(None, version, earlier=True)
     assert approvals.with_judging(Model.objects.all()).get().judging
     run_jobs()
     assert not approvals.with_judging(Model.objects.all()).get().judging
     assert (in_use.verdicts.count(), retired.verdicts.count()) == (1, 0)
+    change_component(None, retired, retired=False)
+    run_jobs()
+    assert retired.verdicts.get().attention

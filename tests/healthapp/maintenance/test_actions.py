@@ -284,3 +284,20 @@ def test_voiding_a_second_entry_of_the_same_repair_leaves_its_alert_closed(shop)
     actions.record(None, shop.pump, "repair", **work, close_as="fault_confirmed")
     actions.void(None, twice, "Entered twice.")
     assert not shop.pump.alerts.filter(closed_at=None)
+
+
+@pytest.mark.parametrize(("voided", "is_open"), [("repair", True), ("inspection", False)])
+def test_the_inspection_that_found_a_fault_does_not_stand_in_for_its_repair(shop, voided, is_open):
+    alert = shop.wear(31, 9)
+    done = {
+        kind: actions.record(None, shop.pump, kind, alerts=[alert], close_as=outcome)
+        for kind, outcome in (("inspection", ""), ("repair", "fault_confirmed"))
+    }
+    actions.void(None, done[voided], "It was the other pump.")
+    assert shop.pump.alerts.filter(closed_at=None).exists() == is_open
+
+
+def test_voiding_work_leaves_closed_an_alert_whose_limit_was_wrong(shop):
+    work = {"alerts": [shop.wear(31, 9)], "close_as": "limit_was_wrong"}
+    actions.void(None, actions.record(None, shop.pump, "inspection", **work), "The other pump.")
+    assert not shop.pump.alerts.filter(closed_at=None)
