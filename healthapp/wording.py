@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
 
+from diagnostics.flight import wording
+
 NOTHING = "—"
 
 ZONE_WORDS = {
@@ -31,14 +33,7 @@ def when(moment: datetime | None) -> str:
 
 
 def duration(seconds: float | None) -> str:
-    if not isinstance(seconds, int | float):
-        return NOTHING
-    minutes, rest = divmod(round(seconds), 60)
-    if minutes >= 60:
-        return f"{minutes // 60:,} h {minutes % 60:02} min"
-    if minutes:
-        return f"{minutes} min {rest} s" if rest and minutes < 10 else f"{minutes} min"
-    return f"{rest} s"
+    return wording.duration(seconds) if isinstance(seconds, int | float) else NOTHING
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,12 +1,14 @@
-"""Small pieces of a finding's sentence."""
+"""Lengths of time and counts, as findings, pages and reports word them."""
 
 
 def duration(seconds: float) -> str:
     whole = round(seconds)
     if whole < 120:
-        return f"{max(whole, 1)} s"
+        return f"{max(whole, int(seconds > 0))} s"
+    if whole < 600 and whole % 60:
+        return f"{whole // 60} min {whole % 60} s"
     hours, minutes = divmod(round(seconds / 60), 60)
-    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+    return f"{hours:,} h {minutes:02} min" if hours else f"{minutes} min"
 
 
 def times(count: int) -> str:

@@ -9,6 +9,7 @@ from django.template import RequestContext
 from django.utils.html import format_html
 
 from diagnostics import catalogue, units
+from diagnostics.flight.wording import times
 from healthapp.accounts.rights import Right, allows
 from healthapp.pages.shared import charts, display, links, navigation
 
@@ -20,6 +21,7 @@ register.filter(display.tag)
 register.filter(display.day)
 register.filter(display.when)
 register.filter(display.duration)
+register.filter(times)
 register.filter(display.position)
 register.filter("parameter_label", catalogue.label)
 register.filter("link", links.link_to)

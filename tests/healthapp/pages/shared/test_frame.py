@@ -119,8 +119,8 @@ def test_times_are_in_utc_and_durations_in_words():
     late = datetime(2024, 3, 14, 23, 30, tzinfo=timezone(timedelta(hours=-5)))
     assert display.when(late) == "15 Mar 2024, 04:30 UTC"
     assert display.day(datetime(2024, 3, 4, tzinfo=UTC).date()) == "4 Mar 2024"
-    seconds = [0, 59.6, 95, 1500, 6686, None]
-    words = ["0 s", "1 min", "1 min 35 s", "25 min", "1 h 51 min", "—"]
+    seconds = [0, 59.6, 95, 150, 1500, 6686, None]
+    words = ["0 s", "60 s", "95 s", "2 min 30 s", "25 min", "1 h 51 min", "—"]
     assert list(map(display.duration, seconds)) == words
 
 
