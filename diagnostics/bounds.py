@@ -43,3 +43,4 @@ class Check:
     occurrences: dict[Zone, int] = field(default_factory=dict)
     seconds: dict[Zone, float] = field(default_factory=dict)
     applies: bool = True  # false where its condition is known never to have held
+    fits: bool = True  # false where it is for other equipment, so that nothing went unchecked

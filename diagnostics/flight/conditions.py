@@ -41,6 +41,13 @@ STATES = {
     "system_14v": "The aircraft has a 14 V electrical system.",
     "system_28v": "The aircraft has a 28 V electrical system.",
 }
+# The states that tell what is fitted, not what happens: in words where each holds, and where not.
+EQUIPMENT = {
+    "cylinder_probes": ("the engine has CHT or EGT probes", "the engine has no CHT or EGT probes"),
+    "high_revving": ("the engine cruises above 3,400 rpm", "the engine cruises below 3,400 rpm"),
+    "system_14v": ("the electrical system is 14 V", "the electrical system is 28 V"),
+    "system_28v": ("the electrical system is 28 V", "the electrical system is 14 V"),
+}
 
 _COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Lt: operator.lt,

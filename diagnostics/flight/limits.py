@@ -10,7 +10,7 @@ from diagnostics.findings import ZONES, Finding, Zone
 from diagnostics.flight import limit_messages
 from diagnostics.flight.clock import Mask
 from diagnostics.flight.condition_units import as_message
-from diagnostics.flight.conditions import STATES, names_in
+from diagnostics.flight.conditions import EQUIPMENT, STATES, evaluate, names_in
 from diagnostics.flight.occurrences import Occurrences, find_occurrences
 from diagnostics.flight.view import Series, View
 
@@ -21,6 +21,8 @@ def judge(view: View, bound: Bound, timed: bool = True) -> tuple[list[Finding], 
     Without `timed`, the view is a single row, and findings say nothing of time.
     """
     lines = view.series(bound.parameter)
+    if reason := _other_equipment(view, bound):
+        return [], Check(bound.name, False, bool(lines), reason, applies=False, fits=False)
     if not lines:
         return [], Check(bound.name, False, False, _lacking(bound))
     holds, fails = view.condition(bound.condition)
@@ -38,6 +40,21 @@ def judge(view: View, bound: Bound, timed: bool = True) -> tuple[list[Finding], 
     return findings, Check(bound.name, True, True, "", dict(counts), seconds)
 
 
+def _other_equipment(view: View, bound: Bound) -> str:
+    """Why its condition cannot hold, however this aircraft is flown."""
+    named = [name for name in names_in(bound.condition) if name in EQUIPMENT.keys() & view.states]
+    fitted = {name: view.states[name][:1] for name in named}
+    # A sensor that the recorder lacks is a gap, and tells nothing of the engine.
+    if "rpm" not in view.columns:
+        fitted.pop("high_revving", None)
+    if not np.any(fitted.get("cylinder_probes", True)):
+        del fitted["cylinder_probes"]
+    if not fitted or not evaluate(bound.condition, 1, fitted, lambda _: None)[1].any():
+        return ""
+    facts = " and ".join(EQUIPMENT[name][not state.any()] for name, state in fitted.items())
+    return f"It does not apply, as {facts}."
+
+
 def _lacking(bound: Bound) -> str:
     if bound.parameter.derivation:
         return f"The readings that {bound.parameter.label} is worked out from were not recorded."
@@ -52,7 +69,7 @@ def _why_not(view: View, bound: Bound, lines: list[Series], holds: Mask, fails: 
         if fails.all():
             return f"Its condition, “{condition}”, never held."
         missing = [
-            name
+            name.replace("_", " ")
             for name in names_in(bound.condition)
             if (name not in view.states if name in STATES else view.reading(name) is None)
         ]

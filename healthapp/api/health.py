@@ -62,6 +62,7 @@ class RuleTallySerializer(serializers.Serializer[None]):
     evaluated = serializers.IntegerField()
     not_evaluated = serializers.IntegerField()
     reason = MessageField()
+    applies = serializers.BooleanField(help_text="False for a bound that is for other equipment.")
     occurrences = serializers.DictField(child=serializers.IntegerField())
     seconds = serializers.DictField(child=serializers.FloatField())
 

@@ -18,7 +18,16 @@ def edge_in_words(bound: Bound, edge: float, preferred: Mapping[str, str]) -> st
 def zone_in_words(bound: Bound, zone: str, preferred: Mapping[str, str]) -> list[tuple[str, str]]:
     sides = {"below": bound.lower, "above": bound.upper}
     return [
-        (side, edge_in_words(bound, edges[zone], preferred))
+        _side_in_words(bound, side, edges[zone], preferred)
         for side, edges in sides.items()
         if zone in edges
     ] + [("", category) for category, its_zone in bound.category_zones.items() if its_zone == zone]
+
+
+def _side_in_words(
+    bound: Bound, side: str, edge: float, preferred: Mapping[str, str]
+) -> tuple[str, str]:
+    outwards = edge < 0 if side == "below" else edge > 0
+    if bound.allocation.parameter.derivation == "sibling_difference" and outwards:
+        return f"{side} the others by over", edge_in_words(bound, abs(edge), preferred)
+    return side, edge_in_words(bound, edge, preferred)

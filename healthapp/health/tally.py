@@ -18,8 +18,13 @@ class RuleTally:
     evaluated: int = 0
     not_evaluated: int = 0
     reason: str = ""  # the latest
+    misfit: str = ""  # why it is for other equipment, which is no gap
     occurrences: Counter[str] = field(default_factory=Counter)
     seconds: dict[str, float] = field(default_factory=lambda: dict.fromkeys(Zone.values, 0.0))
+
+    @property
+    def applies(self) -> bool:
+        return bool(self.evaluated or self.not_evaluated or not self.misfit)
 
     @property
     def zones(self) -> list[tuple[str, int, float]]:
@@ -49,7 +54,9 @@ def tally(observations: Iterable[Observation], bounds: Iterable[Bound] = ()) -> 
                 counts.seconds[zone] += seconds
             if check.evaluated:
                 counts.evaluated += 1
-            elif latest is None or not observation.ground_run:
+            elif not (check.fits or observation.ground_run):
+                counts.misfit = counts.misfit or check.reason
+            elif check.fits and (latest is None or not observation.ground_run):
                 counts.not_evaluated += 1
                 counts.reason = counts.reason or check.reason
     return list(tallies.values())

@@ -195,3 +195,19 @@ def test_any_piston_engine_can_overspeed(cruise, peak, zones):
     time = np.arange(600)
     samples = samples_of(time, airspeed=100, rpm=np.where(abs(time - 300) < 10, peak, cruise))
     assert [each.zone for each in findings(samples)] == zones
+
+
+@pytest.mark.parametrize(
+    ("condition", "columns", "reason"),
+    [
+        ("running and high_revving", {"rpm": 2400}, "as the engine cruises below 3,400 rpm."),
+        ("not cylinder_probes", {"rpm": 2400, "cht1": 350}, "as the engine has CHT or EGT probes."),
+        ("high_revving or rpm > 2500", {"rpm": 2400}, ""),
+        ("high_revving", {"cht1": 350}, ""),
+        ("cylinder_probes", {"rpm": 2400}, ""),
+    ],
+)
+def test_a_bound_for_other_equipment_is_told_from_a_gap(condition, columns, reason):
+    _, check = verdict(replace(ZONED, condition=condition), range(600), strain=50, **columns)
+    assert (check.evaluated, check.fits) == (False, not reason)
+    assert check.reason.endswith(reason) and "_" not in check.reason

@@ -47,7 +47,7 @@ def sections(
     ]
     not_evaluated: list[Block] = [
         *[Text("What could not be checked is not known to be healthy.")] * bool(gaps),
-        Table("Not evaluated", columns, gaps, "Every bound was evaluated on all of the data."),
+        Table("Not evaluated", columns, gaps, "Every bound that applies was evaluated."),
     ]
     return [
         Section("Occurrences per zone", counts),
@@ -79,7 +79,7 @@ def _count(zone: str, count: int, seconds: float) -> Cell:
 def _gaps(scope: Scope, name: Cell, tallies: Sequence[RuleTally]) -> list[list[Cell]]:
     alike: dict[tuple[str, int, str], list[str]] = {}
     for each in tallies:
-        if each.not_evaluated or not each.evaluated:
+        if each.applies and (each.not_evaluated or not each.evaluated):
             missed = f"{each.not_evaluated:,} of {each.not_evaluated + each.evaluated:,}"
             key = (missed if each.bound else "The latest", each.not_evaluated, each.reason)
             alike.setdefault(key, []).append(str(capfirst(each.rule)))
