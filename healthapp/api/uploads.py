@@ -43,6 +43,10 @@ class QuestionSerializer(serializers.Serializer[Any]):
         child=serializers.ListField(child=serializers.CharField()), help_text="The first rows."
     )
     shape = serializers.CharField(help_text="If not blank, the reply is saved for such files.")
+    newest_component = serializers.IntegerField(
+        required=False,
+        help_text="A component with a higher id was added since, and is a reply too.",
+    )
 
 
 @extend_schema_field(QuestionSerializer)

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Max
 
 from diagnostics.readers.results import Question
 from healthapp.accounts import audit
@@ -20,7 +21,10 @@ _MOST_ADDED = 50
 def as_stored(question: Question) -> dict[str, Any]:
     # Options are a list, because PostgreSQL does not keep the order of an object's keys.
     options = [{"value": value, "label": label} for value, label in question.options.items()]
-    return vars(question) | {"options": options}
+    stored = vars(question) | {"options": options}
+    if question.key == "component":
+        stored["newest_component"] = Component.objects.aggregate(id=Max("pk", default=0))["id"]
+    return stored
 
 
 def options_for(question: dict[str, Any]) -> dict[str, str]:
@@ -30,9 +34,9 @@ def options_for(question: dict[str, Any]) -> dict[str, str]:
         fleet = Aircraft.objects.filter(retired=False).values_list("pk", "registration")
         options |= {str(pk): registration for pk, registration in fleet}
     if question["key"] == "component":  # likewise
-        newest = max((int(value) for value in options if value.isdecimal()), default=0)
-        added = Component.objects.filter(retired=False, pk__gt=newest, observations=None)
-        options |= which_component("", added.select_related("aircraft")[:_MOST_ADDED]).options
+        added = Component.objects.filter(retired=False, pk__gt=question.get("newest_component", 0))
+        latest = added.select_related("aircraft").reverse()[:_MOST_ADDED]
+        options = which_component("", latest).options | options
     return options
 
 

@@ -16,8 +16,7 @@ from healthapp.fleet.component_types import parameters_of
 from healthapp.fleet.components import add_component
 from healthapp.fleet.models import Aircraft, Component, ComponentType
 from healthapp.fleet.placement import Placement
-from healthapp.fleet.template_setup import set_up_types
-from healthapp.fleet.templates import all_templates
+from healthapp.fleet.type_choices import chosen_type, type_choices
 from healthapp.recordings.identity import (
     MOST_OPTIONS,
     answered_aircraft,
@@ -170,20 +169,10 @@ def _batch(file: File, serials: list[str]) -> str:
 
 def _component_type(file: File, contents: Contents, new: set[str]) -> ComponentType:
     reply = str(file.all_answers.get("component_type", ""))
-    types = ComponentType.objects.filter(obsolete=False)
-    if reply.isdecimal() and (answered := types.filter(pk=reply).first()):
-        return answered
-    templates = all_templates()
-    if template := templates.get(reply or file.upload.template or contents.template):
-        return set_up_types(None, template)[0][1]
-    options = {str(each.pk): each.name for each in types}
-    options |= {
-        name: template.types[0].name
-        for name, template in templates.items()
-        if template.types[0].name not in options.values()
-    }
+    if chosen := chosen_type(None, reply or file.upload.template or contents.template):
+        return chosen
     news = f"It names {len(new):,} new components, such as {min(new)}. " if new else ""
-    raise Question("component_type", f"{news}What type are its components?", options=options)
+    raise Question("component_type", f"{news}What type are its components?", options=type_choices())
 
 
 def _of_type(

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django import forms
 
 from healthapp.accounts.access import requires
@@ -13,18 +11,9 @@ from healthapp.pages.shared.views import ConfirmPage, FormPage
 _RETIRED = "A retired aircraft leaves the fleet's lists. Its flights and history are kept."
 
 
-def _template_choices() -> list[Any]:
-    templates = all_templates()
-    titles = {
-        whole: [(name, each.title) for name, each in templates.items() if each.aircraft == whole]
-        for whole in (True, False)
-    }
-    return [
-        ("", "Choose…"),
-        ("Whole aircraft", titles[True]),
-        ("One kind of part", titles[False]),
-        ("By hand", [("-", "No template: I will add its components")]),
-    ]
+def _template_choices() -> list[tuple[str, str]]:
+    titles = [(name, each.title) for name, each in all_templates().items() if each.aircraft]
+    return [("", "Choose…"), *titles, ("-", "No template: I will add its components")]
 
 
 class NewAircraftForm(forms.Form):

@@ -1,13 +1,15 @@
 from typing import Any
 
 from django import forms
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.fleet import installations
 from healthapp.fleet.components import add_component, change_component
-from healthapp.fleet.models import Component, ComponentType
+from healthapp.fleet.models import Component
+from healthapp.fleet.type_choices import chosen_type, type_choices
 from healthapp.pages.fleet_setup.installations import PlaceForm
 from healthapp.pages.shared.views import ConfirmPage, FormPage
 
@@ -15,8 +17,8 @@ _RETIRED = "A retired component, such as a scrapped one, cannot be installed. It
 
 
 class NewComponentForm(PlaceForm):
-    component_type = forms.ModelChoiceField(
-        ComponentType.objects.filter(obsolete=False), label="Type", empty_label="Choose…"
+    component_type = forms.ChoiceField(
+        choices=lambda: {"": "Choose…", **type_choices(parts_only=True)}, label="Type"
     )
     name = forms.CharField(max_length=100, help_text="As mechanics call it: Left main gear.")
     serial_number = forms.CharField(max_length=60, required=False)
@@ -42,10 +44,13 @@ class AddComponent(FormPage):
 
     @transaction.atomic
     def save(self, form: NewComponentForm) -> Component:
-        own = {
-            name: form.cleaned_data[name] for name in ("component_type", "name", "serial_number")
-        }
-        component = add_component(self.user, **own)
+        given = form.cleaned_data
+        component_type = chosen_type(self.user, given["component_type"])
+        if component_type is None:
+            raise ValidationError({"component_type": "This type is no longer in use."})
+        component = add_component(
+            self.user, component_type, given["name"], serial_number=given["serial_number"]
+        )
         if place := form.place():
             installations.install(self.user, component, **place)
         return component

@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 from django.core.exceptions import ValidationError
 from django.db import OperationalError
+from django.urls import reverse
 
 from healthapp.fleet import components, installations
 from healthapp.fleet.models import Component, Parameter
@@ -185,3 +186,22 @@ def test_a_withdrawn_table_takes_its_part_out_of_a_merged_row(engine, confirm):
     assert (counted()[1].label, counted()[1].hours, len(counted()[1].values)) == ("worn", 2, 2)
     withdrawal.withdraw(None, first.upload)
     assert (counted()[0].label, counted()[0].hours, len(counted()[0].values)) == ("", 0, 1)
+
+
+def test_a_part_added_since_the_question_comes_first_even_once_it_has_flown(
+    aircraft, engine, send, fly, run_jobs, manager
+):
+    file = send("t.csv", table("Oil pressure (psi)", (0, "60"), (1, "61"))).files.get()
+    if file.question["key"] == "mapping":
+        questions.answer(None, file, file.question["proposal"])
+        run_jobs()
+        file.refresh_from_db()
+    assert "Add a component" in manager.pages.get(reverse("file-answer", args=[file.pk])).text
+
+    new = components.add_component(None, engine.component_type, "Spare")
+    installations.install(None, new, "engine2", aircraft)
+    fly()
+    assert next(iter(questions.options_for(file.question))) == str(new.pk)
+    questions.answer(None, file, new.pk)
+    run_jobs()
+    assert new.observations.filter(source="table").count() == 2

@@ -9,6 +9,7 @@ from healthapp.fleet.aircraft import add_aircraft
 from healthapp.fleet.bound_edits import revise_bound, terms_of
 from healthapp.fleet.bounds import bounds_of
 from healthapp.fleet.models import Aircraft, Bound, Component, ComponentType
+from healthapp.pages.shared.links import url_of
 
 
 @pytest.fixture
@@ -212,3 +213,36 @@ def test_in_a_browser_the_bound_form_draws_and_counts_before_saving(
     page.goto("/components/add/")
     page.get_by_label("Aircraft").select_option(Aircraft.objects.get().registration)
     page.get_by_label("As part of").select_option("Engine 1")
+
+
+def test_the_home_page_asks_for_limits_before_any_data(manager, run_jobs):
+    form = {"registration": "N2TEST", "template": "piston"}
+    assert manager.api.post("/api/v1/aircraft/", form).json()["limits_unconfirmed"]
+    assert "Aircraft with limits to confirm" in manager.pages.get("/").text
+    run_jobs()
+    assert not Component.objects.filter(limits_unconfirmed=False, position="engine1").exists()
+    assert "Aircraft with limits to confirm" in manager.pages.get("/").text
+
+
+def test_a_parts_template_is_offered_for_a_component_and_not_for_an_aircraft(manager, submit):
+    offered = dict(manager.pages.get("/aircraft/add/").context["form"].fields["template"].choices)
+    assert "piston" in offered
+    assert not offered.keys() & {"bearing", "landing-gear", "turbofan-cmapss"}
+    submit("/components/add/", component_type="landing-gear", name="Left main")
+    assert Component.objects.get().component_type.name == "Landing gear"
+
+
+def test_a_limit_against_the_other_cylinders_says_so(manager, aircraft):
+    page = manager.pages.get(f"/aircraft/{aircraft.pk}/confirm/")
+    zones = {row.bound.name: row.zones for row in page.context["bounds"]}
+    assert zones["Cylinder running cold"][0] == [("below the others by over", "150 °F")]
+
+
+def test_a_bound_for_other_engines_is_not_listed_as_unchecked(manager, fly):
+    aircraft = add_aircraft(None, "N2TEST", "piston")
+    fly(aircraft=aircraft)
+    flight = manager.pages.get(url_of(aircraft.recordings.get()))
+    reasons = [rule.reason for each in flight.context["observations"] for rule in each["unchecked"]]
+    assert not [reason for reason in reasons if "revving" in reason or "not apply" in reason]
+    engine = manager.pages.get(url_of(aircraft.components.get(position="engine1")))
+    assert "It does not apply, as the engine cruises below 3,400 rpm." in engine.text
