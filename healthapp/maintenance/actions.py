@@ -23,9 +23,9 @@ from healthapp.maintenance import moves, resets
 from healthapp.maintenance.due.store import note_change
 from healthapp.maintenance.failures import follow_failures
 from healthapp.maintenance.intervals import intervals_of
+from healthapp.maintenance.meters.readings import add_reading, checked_time, take_back
 from healthapp.maintenance.models import OWN_METER, Action, Interval
 from healthapp.maintenance.places import Places
-from healthapp.maintenance.readings import add_reading, checked_time, take_back
 from healthapp.maintenance.rights import require_right
 
 _ON_THE_METER = ("time", "meter", "hours", "cycles")

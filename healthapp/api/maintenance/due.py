@@ -14,11 +14,12 @@ from healthapp.api.shared.fields import MessageField
 from healthapp.api.shared.filters import by_id
 from healthapp.api.shared.views import Endpoint, Records
 from healthapp.fleet.models import Aircraft, Component, ComponentType
-from healthapp.maintenance import intervals, readings
+from healthapp.maintenance import intervals
 from healthapp.maintenance.due import store
 from healthapp.maintenance.due.planning import plan
+from healthapp.maintenance.meters import readings
+from healthapp.maintenance.meters.states import meters_of
 from healthapp.maintenance.models import DueItem, Interval, Reading
-from healthapp.maintenance.overview import meters_of
 
 
 class DueItemSerializer(serializers.ModelSerializer[DueItem]):

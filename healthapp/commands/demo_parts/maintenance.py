@@ -15,8 +15,8 @@ from healthapp.health.models import Alert
 from healthapp.maintenance.actions import record
 from healthapp.maintenance.due.store import due_list
 from healthapp.maintenance.intervals import add_interval
+from healthapp.maintenance.meters.readings import add_reading
 from healthapp.maintenance.models import Interval
-from healthapp.maintenance.readings import add_reading
 
 SOURCE = "Simulated manual, chapter 5"
 HOURS_A_DAY = 0.6

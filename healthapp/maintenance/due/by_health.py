@@ -12,7 +12,7 @@ from healthapp.health.gathering import open_alerts
 from healthapp.learning import verdicts
 from healthapp.learning.models import Model
 from healthapp.maintenance.due.by_interval import forecast
-from healthapp.maintenance.meters import Mark, Meter
+from healthapp.maintenance.meters.meter import Mark, Meter
 from healthapp.maintenance.models import RAISING, Action, DueItem, Interval
 from healthapp.recordings.models import Observation
 from healthapp.wording import counted

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
 from diagnostics.flight.positions import is_engine
-from healthapp.maintenance.meters import DAY, QUANTITIES, Meter, Quantity, Use
+from healthapp.maintenance.meters.loading import Meters
+from healthapp.maintenance.meters.meter import DAY, QUANTITIES, Meter, Quantity, Use
 from healthapp.maintenance.models import OWN_METER, DueItem, Interval
 from healthapp.maintenance.places import Places, Stay
-from healthapp.maintenance.usage import Meters
 
 SOON_DAYS = 30
 SOON_SHARE = 0.1  # of the interval, however little the aircraft has flown lately

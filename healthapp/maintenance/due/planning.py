@@ -10,9 +10,9 @@ from django.utils import timezone
 from healthapp.fleet.models import Component
 from healthapp.maintenance.due import by_health
 from healthapp.maintenance.due.by_interval import Counter
+from healthapp.maintenance.meters.loading import Meters
 from healthapp.maintenance.models import Action, DueItem, Interval
 from healthapp.maintenance.places import Places
-from healthapp.maintenance.usage import Meters
 
 
 def plan(components: Sequence[Component]) -> list[DueItem]:

@@ -19,8 +19,8 @@ from healthapp.fleet.models import Aircraft, Component, ComponentType, Installat
 from healthapp.maintenance import actions
 from healthapp.maintenance.history.sheet import COLUMNS, Row
 from healthapp.maintenance.intervals import intervals_of
+from healthapp.maintenance.meters.readings import add_reading
 from healthapp.maintenance.models import Action, Interval, Reading
-from healthapp.maintenance.readings import add_reading
 from healthapp.recordings.row_values import Step
 from healthapp.wording import counted
 

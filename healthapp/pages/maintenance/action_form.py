@@ -14,9 +14,9 @@ from healthapp.health.gathering import worst_zone_first
 from healthapp.health.models import Alert
 from healthapp.maintenance import actions, resets
 from healthapp.maintenance.intervals import intervals_of
+from healthapp.maintenance.meters.readings import meter_choices
 from healthapp.maintenance.models import METERS, OWN_METER, Action, Interval
 from healthapp.maintenance.places import Places
-from healthapp.maintenance.readings import meter_choices
 
 MOST_OFFERED = 200
 Kind = Action.Kind

@@ -13,9 +13,9 @@ from django.urls import reverse
 from healthapp.accounts.access import requires
 from healthapp.accounts.rights import Right
 from healthapp.fleet.models import Aircraft, Component
-from healthapp.maintenance import readings
+from healthapp.maintenance.meters import readings
+from healthapp.maintenance.meters.states import meters_of
 from healthapp.maintenance.models import Reading
-from healthapp.maintenance.overview import meters_of
 from healthapp.pages.maintenance.actions import asked_id
 from healthapp.pages.shared.links import link_to, url_of
 from healthapp.pages.shared.tables import NOWRAP, NUMBER, WhenColumn

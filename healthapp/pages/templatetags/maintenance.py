@@ -9,7 +9,7 @@ from healthapp.fleet.models import Component
 from healthapp.health.models import Alert
 from healthapp.maintenance.due.planning import plan
 from healthapp.maintenance.fixes import fix_of
-from healthapp.maintenance.overview import total_since_new
+from healthapp.maintenance.meters.states import total_since_new
 from healthapp.pages.maintenance.actions import ActionTable, action_rows
 from healthapp.pages.maintenance.due import DueTable
 from healthapp.pages.shared.views import paged

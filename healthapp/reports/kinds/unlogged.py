@@ -6,8 +6,8 @@ import numpy as np
 
 from diagnostics.flight.positions import is_engine
 from diagnostics.reliability.usage import Spells
-from healthapp.maintenance.meters import Meter
-from healthapp.maintenance.usage import Meters
+from healthapp.maintenance.meters.loading import Meters
+from healthapp.maintenance.meters.meter import Meter
 
 
 def spells_of(meter: Meter) -> Spells:

@@ -4,7 +4,8 @@ from datetime import datetime
 
 from diagnostics.simulation.faults import Fault
 from healthapp.fleet.aircraft import add_aircraft
-from healthapp.maintenance import actions, readings
+from healthapp.maintenance import actions
+from healthapp.maintenance.meters import readings
 from tests.fixtures.fleet import short_log
 from tests.healthapp.api.test_flights import upload
 

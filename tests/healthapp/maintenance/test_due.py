@@ -11,9 +11,9 @@ from healthapp.learning.models import Model, Verdict, Version
 from healthapp.maintenance import actions, tasks
 from healthapp.maintenance.due import store
 from healthapp.maintenance.intervals import add_interval
+from healthapp.maintenance.meters.readings import add_reading, void_reading
+from healthapp.maintenance.meters.states import meters_of, total_since_new
 from healthapp.maintenance.models import DueItem
-from healthapp.maintenance.overview import meters_of, total_since_new
-from healthapp.maintenance.readings import add_reading, void_reading
 from healthapp.recordings.uploads import start_upload
 from healthapp.recordings.withdrawal import withdraw
 from tests.fixtures.fleet import FIRST_DAY, short_log

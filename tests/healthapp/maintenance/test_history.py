@@ -11,8 +11,8 @@ from healthapp.maintenance.due.store import due_list
 from healthapp.maintenance.history import background
 from healthapp.maintenance.history.background import start_import
 from healthapp.maintenance.intervals import add_interval
+from healthapp.maintenance.meters.readings import add_reading
 from healthapp.maintenance.models import Action, Reading
-from healthapp.maintenance.readings import add_reading
 
 SHEET = """\
 Type,Serial number,Aircraft,Position,Installed,Hours at installation,Removed,Removal,\

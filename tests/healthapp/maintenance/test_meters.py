@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from healthapp.maintenance.due.by_interval import add_months
-from healthapp.maintenance.meters import DAY, Mark, Meter
+from healthapp.maintenance.meters.meter import DAY, Mark, Meter
 
 
 def meter(marks, logs=(), source="header", quantity="hours"):

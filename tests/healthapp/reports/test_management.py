@@ -12,7 +12,8 @@ from diagnostics.simulation.faults import Fault
 from healthapp.fleet.aircraft import add_aircraft
 from healthapp.health import alerts
 from healthapp.health.models import Alert, Finding
-from healthapp.maintenance import actions, intervals, readings
+from healthapp.maintenance import actions, intervals
+from healthapp.maintenance.meters import readings
 from healthapp.recordings.models import Recording
 from tests.fixtures.fleet import FIRST_DAY
 from tests.fixtures.reports import pdf_text, sheets_of

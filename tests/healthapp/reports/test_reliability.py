@@ -9,7 +9,7 @@ from healthapp.fleet.aircraft import add_aircraft
 from healthapp.fleet.component_types import add_type
 from healthapp.fleet.components import add_component
 from healthapp.fleet.installations import install, move, remove
-from healthapp.maintenance.readings import add_reading
+from healthapp.maintenance.meters.readings import add_reading
 from healthapp.recordings.models import Recording
 from tests.fixtures.fleet import FIRST_DAY
 from tests.fixtures.reports import pdf_text

@@ -1,5 +1,6 @@
-from healthapp.maintenance import actions, intervals, readings
+from healthapp.maintenance import actions, intervals
 from healthapp.maintenance.mail.subscriptions import subscribe
+from healthapp.maintenance.meters import readings
 from tests.walk.world import Visit
 
 

@@ -11,7 +11,7 @@ from diagnostics.reliability.usage import within
 from healthapp.fleet.models import Aircraft, Status, Zone
 from healthapp.health.gathering import open_alerts
 from healthapp.health.models import Alert
-from healthapp.maintenance.usage import Meters
+from healthapp.maintenance.meters.loading import Meters
 from healthapp.recordings.models import File
 from healthapp.recordings.uploads import visible_files
 from healthapp.reports import cells

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from diagnostics.reliability.usage import Life, Removal, Usage, lives_of, within
 from healthapp.fleet.models import Aircraft, Component, ComponentType, Installation
+from healthapp.maintenance.meters.loading import Meters
 from healthapp.maintenance.models import OWN_METER, Reading
 from healthapp.maintenance.places import Places
-from healthapp.maintenance.usage import Meters
 from healthapp.recordings.models import Observation
 from healthapp.reports.kinds.unlogged import meter_for, spells_of
 from healthapp.reports.scope import Scope

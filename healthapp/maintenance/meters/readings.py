@@ -14,10 +14,10 @@ from healthapp.fleet.models import Aircraft, Component, Installation
 from healthapp.fleet.placement import Placement
 from healthapp.fleet.reassessment import THE_BEGINNING
 from healthapp.maintenance.due.store import note_change
-from healthapp.maintenance.meters import DAY, QUANTITIES, Mark, Quantity, follows
+from healthapp.maintenance.meters.loading import marks_around
+from healthapp.maintenance.meters.meter import DAY, QUANTITIES, Mark, Quantity, follows
 from healthapp.maintenance.models import METERS, OWN_METER, Reading
 from healthapp.maintenance.rights import require_right
-from healthapp.maintenance.usage import marks_around
 
 CLOCK_SLACK = timedelta(minutes=5)
 

@@ -11,7 +11,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from diagnostics.flight.positions import is_engine
-from healthapp.maintenance.meters import Mark, Meter, Quantity
+from healthapp.maintenance.meters.meter import Mark, Meter, Quantity
 from healthapp.maintenance.models import OWN_METER, Reading
 from healthapp.recordings.models import LOG_KINDS, Observation, Recording
 

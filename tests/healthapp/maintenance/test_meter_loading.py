@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from healthapp.maintenance.meters.loading import Meters, marks_around
 from healthapp.maintenance.models import Reading
-from healthapp.maintenance.usage import Meters, marks_around
 
 
 def neighbours(marks, time):

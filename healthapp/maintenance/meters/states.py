@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from diagnostics.flight.positions import is_engine
 from healthapp.fleet.models import Component
 from healthapp.maintenance.due.by_interval import Counter
-from healthapp.maintenance.meters import QUANTITIES
+from healthapp.maintenance.meters.loading import Meters
+from healthapp.maintenance.meters.meter import QUANTITIES
 from healthapp.maintenance.models import METERS, OWN_METER, Interval
 from healthapp.maintenance.places import Places
-from healthapp.maintenance.usage import Meters
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Hour and cycle meters: their readings, and the use between and since them."""
