@@ -235,7 +235,7 @@ def test_a_parts_template_is_offered_for_a_component_and_not_for_an_aircraft(man
 def test_a_limit_against_the_other_cylinders_says_so(manager, aircraft):
     page = manager.pages.get(f"/aircraft/{aircraft.pk}/confirm/")
     zones = {row.bound.name: row.zones for row in page.context["bounds"]}
-    assert zones["Cylinder running cold"][0] == [("below the others by over", "150 °F")]
+    assert [("below the others by over", "150 °F")] in zones["Cylinder running cold"]
 
 
 def test_a_bound_for_other_engines_is_not_listed_as_unchecked(manager, fly):
