@@ -14,6 +14,8 @@ from healthapp.jobs.models import Job
 from healthapp.jobs.threads import repeat
 
 _held: dict[tuple[int, int], Job] = {}
+# The other workers of this `up`. Only each itself can tell a late renewal from a lost job.
+siblings: set[str] = set()
 
 
 @contextmanager
@@ -42,8 +44,8 @@ def renew_leases() -> None:
 
 def recover_expired() -> None:
     expired = Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=timezone.now())
-    for job in expired.all():
-        # On SQLite a long transaction delays renewals, but what runs here is plainly alive.
+    for job in expired.exclude(worker__in=siblings):
+        # Sleep or a long SQLite transaction delays renewals, but what runs here is plainly alive.
         if (job.pk, job.attempt) not in _held:
             with transaction.atomic():
                 if expired.filter(pk=job.pk).select_for_update(skip_locked=True).first():

@@ -5,6 +5,7 @@ import logging
 import socket
 import time
 from datetime import timedelta
+from functools import cache
 
 from django.conf import settings
 from django.db import connection
@@ -31,14 +32,20 @@ def worker_count() -> int:
     return settings.WORKER_PROCESSES if worker_pool() == "threads" else 1
 
 
+def worker_name(number: int) -> str:
+    return f"up{number + 1}{_suffix()}"
+
+
+@cache
+def _suffix() -> str:
+    folder = hashlib.sha256(bytes(settings.DATA_DIR)).hexdigest()[:8]
+    return f"-{folder}@{socket.gethostname()}"
+
+
 class Supervisor:
     def __init__(self) -> None:
-        folder = hashlib.sha256(bytes(settings.DATA_DIR)).hexdigest()[:8]
-        self._suffix = f"-{folder}@{socket.gethostname()}"
         self._release_jobs()
-        self._workers = [
-            _Worker(f"up{number + 1}{self._suffix}", number) for number in range(worker_count())
-        ]
+        self._workers = [_Worker(number) for number in range(worker_count())]
 
     def check(self) -> None:
         for worker in self._workers:
@@ -54,7 +61,7 @@ class Supervisor:
         connection.close()
 
     def _running(self) -> QuerySet[Job]:
-        return Job.objects.filter(state=Job.State.RUNNING, worker__endswith=self._suffix)
+        return Job.objects.filter(state=Job.State.RUNNING, worker__endswith=_suffix())
 
     def _wait_for_jobs(self) -> None:
         deadline = time.monotonic() + GRACE_SECONDS
@@ -65,13 +72,13 @@ class Supervisor:
         """A data folder has one `up`, so these are orphans, and need not wait for their leases."""
         for job in self._running():
             release(job)
-        Worker.objects.filter(name__endswith=self._suffix).delete()
+        Worker.objects.filter(name__endswith=_suffix()).delete()
 
 
 class _Worker:
-    def __init__(self, name: str, number: int) -> None:
-        self._name = name
-        self._command = ["supervised_worker", name, str(number)]
+    def __init__(self, number: int) -> None:
+        self._name = worker_name(number)
+        self._command = ["supervised_worker", str(number)]
         self.child = start_child(*self._command)
 
     def check(self) -> None:

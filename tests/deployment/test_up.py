@@ -1,3 +1,4 @@
+import os
 import signal
 import sqlite3
 import subprocess
@@ -115,6 +116,29 @@ def test_long_jobs_hold_up_no_short_one_and_keep_their_lease(mischievous):
     wait_until(lambda: query(server, lease) > first, "a renewal")
     (server.data_dir / "go").touch()
     await_jobs(server, *[("succeeded", 0)] * 3)
+
+
+def test_a_worker_that_wakes_late_from_the_computers_sleep_keeps_its_job(mischievous):
+    server = mischievous(WORKER_SLOTS=2, WORKER_PROCESSES=2, JOB_LEASE_SECONDS=1)
+    enqueue(server, *["'wait', until='go'"] * 2)
+    await_jobs(server, *[("running", 0)] * 2)
+    (second,) = (
+        pid
+        for pid in descendants(server.process.pid)
+        if subprocess.check_output(["ps", "-ww", "-o", "args=", "-p", str(pid)]).endswith(b" 1\n")
+    )
+    with sqlite3.connect(server.data_dir / "aerovitals.sqlite3", timeout=20) as database:
+        database.execute("BEGIN IMMEDIATE")  # so that it is not stopped with the lock in hand
+        os.kill(second, signal.SIGSTOP)
+    try:
+        ticked = """SELECT 1 FROM jobs_worker, jobs_job WHERE jobs_worker.name = 'scheduler'
+            AND (julianday(seen_at) - julianday(lease_until)) * 86400 > 1"""
+        wait_until(lambda: query(server, ticked), "a tick after its lease ran out")
+    finally:
+        os.kill(second, signal.SIGCONT)
+    (server.data_dir / "go").touch()
+    wait_until(lambda: not query(server, "SELECT 1 FROM jobs_job WHERE state != 'succeeded'"))
+    assert query(server, "SELECT lost_tries FROM jobs_job") == [(0,), (0,)]
 
 
 def test_a_job_that_overruns_is_stopped(mischievous):
