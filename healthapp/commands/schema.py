@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.core.management.base import CommandError
-from django.db import connection
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from healthapp.commands.applied_migrations import open_store
@@ -37,7 +37,7 @@ def _keep_copy() -> None:
             _copy_sqlite(path)
         else:
             write_backup(path, with_files=False)
-    except OSError as error:
+    except (OSError, OperationalError) as error:
         raise CommandError(f"Nothing was upgraded, as no backup could be made: {error}") from error
     logger.info("Copied the database to %s before upgrading it", path)
 
@@ -45,6 +45,9 @@ def _keep_copy() -> None:
 def _copy_sqlite(path: Path) -> None:
     draft = path.with_name("unfinished")
     draft.unlink(missing_ok=True)
-    with connection.cursor() as cursor:
-        cursor.execute("VACUUM INTO %s", [str(draft)])
-    draft.rename(path)
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM INTO %s", [str(draft)])
+        draft.rename(path)
+    finally:
+        draft.unlink(missing_ok=True)  # or it would keep a full disk full

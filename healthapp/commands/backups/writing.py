@@ -40,7 +40,9 @@ def write_backup(path: Path, with_files: bool = True) -> tuple[int, int]:
             files = len(list(_copy_files(archive))) if with_files else 0
             manifest = {"format": FORMAT, "made": str(timezone.now()), "migrations": migrations}
             if not with_files:  # one of them, by which a restore knows that the others are there
-                manifest["needs_file"] = next(iter(stored_names()), "")
+                # Not a model's: the parts of a training are deleted when it ends.
+                lasting = (name for name in stored_names() if not name.startswith("models/"))
+                manifest["needs_file"] = next(lasting, "")
             archive.writestr(MANIFEST, json.dumps(manifest))
         flush(draft)
         draft.replace(path)

@@ -144,12 +144,25 @@ def test_postgresql_is_backed_up_before_it_is_upgraded(make_server, postgres):
     server.command("migrate", "jobs", "--skip-checks")
     server.python(
         "from healthapp.jobs.models import Job; Job.objects.create(name='old');"
-        "from healthapp import storage; storage.store('kept.txt', b'as it was')"
+        "from healthapp import storage; storage.store('originals/kept', b'as it was');"
+        "storage.store('models/part.zip', b'of a training that ends after the upgrade')"
     )
     server.command("upgrade")
     (kept,) = (server.data_dir / "backups").iterdir()
     with zipfile.ZipFile(kept) as archive:
         assert b'"old"' in archive.read("tables/jobs_job.jsonl")
         assert not [name for name in archive.namelist() if "fleet" in name or "kept" in name]
+    next(server.data_dir.rglob("part.zip")).unlink()
     assert "stored files are not here" in make_server().run("restore", kept).stderr
     server.command("restore", kept, "--replace")
+
+
+def test_nothing_is_upgraded_without_room_for_the_copy(make_server):
+    server = make_server()
+    server.command("migrate", "jobs", "--skip-checks")
+    code = (
+        "import resource; from healthapp.commands.schema import open_store, upgrade; open_store();"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192)); upgrade()"
+    )
+    assert "Nothing was upgraded" in server.run("shell", "--command", code).stderr
+    assert not list((server.data_dir / "backups").iterdir())
