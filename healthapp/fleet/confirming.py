@@ -29,7 +29,8 @@ def confirm_for(
 ) -> None:
     """A borrowed bound becomes each component's own. Any other is confirmed for its whole type."""
     borrowed = borrowed_bounds(components)
-    confirm_bounds(user, [bound for bound in bounds if bound not in borrowed], manual_revision)
     for bound in bounds:
         for component in borrowed.get(bound, []):
             revise_bound(user, bound, component, manual_revision=manual_revision.strip())
+    # Last, as it locks components, and an override locks their aircraft.
+    confirm_bounds(user, [bound for bound in bounds if bound not in borrowed], manual_revision)
