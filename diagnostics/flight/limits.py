@@ -49,10 +49,11 @@ def _other_equipment(view: View, bound: Bound) -> str:
         fitted.pop("high_revving", None)
     if not np.any(fitted.get("cylinder_probes", True)):
         del fitted["cylinder_probes"]
-    if not fitted or not evaluate(bound.condition, 1, fitted, lambda _: None)[1].any():
-        return ""
-    facts = " and ".join(EQUIPMENT[name][not state.any()] for name, state in fitted.items())
-    return f"It does not apply, as {facts}."
+    for known in [*({name: state} for name, state in fitted.items()), fitted]:
+        if known and evaluate(bound.condition, 1, known, lambda _: None)[1].any():
+            facts = (EQUIPMENT[name][not state.any()] for name, state in known.items())
+            return f"It does not apply, as {' and '.join(facts)}."
+    return ""
 
 
 def _lacking(bound: Bound) -> str:

@@ -27,7 +27,7 @@ def zone_in_words(bound: Bound, zone: str, preferred: Mapping[str, str]) -> list
 def _side_in_words(
     bound: Bound, side: str, edge: float, preferred: Mapping[str, str]
 ) -> tuple[str, str]:
-    outwards = edge < 0 if side == "below" else edge > 0
+    outwards = edge < 0 if side == "below" else edge > 0  # as all but old versions are
     if bound.allocation.parameter.derivation == "sibling_difference" and outwards:
         return f"{side} the others by over", edge_in_words(bound, abs(edge), preferred)
     return side, edge_in_words(bound, edge, preferred)

@@ -149,6 +149,15 @@ def _check_zones(bound: Bound) -> None:
             "The edges are out of order. From low to high they run auto, alarm, notify, then the "
             "safe zone, then notify, alarm, auto."
         )
+    # One of the siblings is always below the others, and one above.
+    crosses = any(edge >= 0 for edge in bound.lower.values()) or any(
+        edge <= 0 for edge in bound.upper.values()
+    )
+    if parameter.derivation == "sibling_difference" and crosses:
+        raise ValidationError(
+            "This would flag every flight. Write an edge below the others with a minus sign, "
+            "and one above them without."
+        )
 
 
 def _check_categories(bound: Bound, parameter: Parameter) -> None:

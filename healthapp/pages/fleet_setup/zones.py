@@ -23,10 +23,7 @@ class Described:
     def states(self) -> list[tuple[str, str]]:
         """The condition word by word, each state with its meaning."""
         words = re.split(r"(\w+)", self.condition or "always")
-        return [
-            (word.replace("_", " "), STATES[word]) if word in STATES else (word, "")
-            for word in words
-        ]
+        return [(word.replace("_", " "), STATES.get(word, "")) for word in words]
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,8 @@ class ImportForm(forms.Form):
     component_type = forms.ModelChoiceField(
         ComponentType.objects.all(),
         required=False,
-        help_text="It must have the parameters that the model reads, in the same units.",
+        help_text="The type that it is to judge. It must have the parameters that the model reads, "
+        "in the same units.",
     )
 
 

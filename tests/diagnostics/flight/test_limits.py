@@ -202,6 +202,7 @@ def test_any_piston_engine_can_overspeed(cruise, peak, zones):
     [
         ("running and high_revving", {"rpm": 2400}, "as the engine cruises below 3,400 rpm."),
         ("not cylinder_probes", {"rpm": 2400, "cht1": 350}, "as the engine has CHT or EGT probes."),
+        ("high_revving and cylinder_probes", {"rpm": 2400, "cht1": 350}, "below 3,400 rpm."),
         ("high_revving or rpm > 2500", {"rpm": 2400}, ""),
         ("high_revving", {"cht1": 350}, ""),
         ("cylinder_probes", {"rpm": 2400}, ""),

@@ -185,3 +185,7 @@ def test_a_turbines_log_is_not_judged_as_a_piston_engines(aircraft, send):
     log = f"Time (s),E1 ITT (degC),E1 NG (%),E1 OilP (psi)\n{rows}"
     held = send("turbine.csv", log, aircraft=aircraft).files.get()
     assert (held.outcome, "turbine engine" in held.cause) == ("needs_input", True)
+
+
+def test_a_log_with_no_clock_is_not_named_by_its_id():
+    assert str(Recording(pk=117, kind=Recording.Kind.FLIGHT)) == "Flight with no date"

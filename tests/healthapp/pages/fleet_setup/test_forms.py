@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
+from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from healthapp.accounts import users
@@ -246,3 +247,9 @@ def test_a_bound_for_other_engines_is_not_listed_as_unchecked(manager, fly):
     assert not [reason for reason in reasons if "revving" in reason or "not apply" in reason]
     engine = manager.pages.get(url_of(aircraft.components.get(position="engine1")))
     assert "It does not apply, as the engine cruises below 3,400 rpm." in engine.text
+
+
+@pytest.mark.parametrize("edges", [{"lower": {"alarm": 150}}, {"upper": {"alarm": -10}}])
+def test_an_edge_against_the_other_cylinders_needs_the_right_sign(manager, engine, edges):
+    with pytest.raises(ValidationError, match="minus sign"):
+        revise_bound(manager.user, bound_named("Cylinder running cold", engine), **edges)
