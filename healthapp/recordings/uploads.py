@@ -90,7 +90,7 @@ def with_state(uploads: QuerySet[Upload]) -> QuerySet[Upload]:
             When(Exists(files.filter(outcome="needs_input")), then=Value("needs_input")),
             default=Value("done"),
         ),
-        holds_simulated=Q(simulated=True) | Exists(simulated),
+        holds_simulated=Q(simulated=True) | Q(Exists(simulated)),
     )
 
 

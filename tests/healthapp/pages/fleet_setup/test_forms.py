@@ -69,7 +69,7 @@ def test_a_condition_is_typed_and_shown_in_the_users_units(manager, engine, subm
     submit(f"/types/bounds/{current().pk}/edit/", seconds=5)
     assert (current().seconds, current().condition) == (5, "cht > 392 and oil_pressure > 30")
     for address in (f"/types/bounds/{current().pk}/", f"/components/{engine.pk}/limits/"):
-        assert "cht &gt; 200 °C and oil_pressure &gt; 2.068 bar" in manager.pages.get(address).text
+        assert "cht &gt; 200 °C and oil pressure &gt; 2.068 bar" in manager.pages.get(address).text
 
 
 def test_the_api_takes_and_gives_a_condition_with_units(manager, engine):
