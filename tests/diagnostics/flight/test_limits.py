@@ -171,12 +171,12 @@ def test_an_unknown_category_is_not_a_safe_one():
 @pytest.mark.parametrize(
     ("figures", "load", "zones"),
     [
-        (0, 3.5, []),
-        (0, 4, ["notify"]),
-        (0, 5, ["alarm"]),
-        (1, 5, ["alarm"]),
-        (3, 5, []),
-        (3, 7, ["notify"]),
+        (0, 4, []),
+        (0, 5, ["notify"]),
+        (1, 5, ["notify"]),
+        (1, 7, ["alarm"]),
+        (3, 7, []),
+        (3, 9, ["notify"]),
     ],
 )
 def test_any_piston_aircraft_may_pull_aerobatic_loads_only_in_aerobatics(figures, load, zones):
