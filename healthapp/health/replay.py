@@ -1,9 +1,11 @@
 """Judges a component's observations in order, from wherever its past changed."""
 
+import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
+from django.db import connection
 from django.db.models import F
 
 from diagnostics.findings import Finding
@@ -33,7 +35,7 @@ BATCH = 400
 class _Verdict:
     findings: list[Finding]
     checks: list[dict[str, Any]]
-    changes: dict[str, Any] = field(default_factory=dict)  # to the observation's own row
+    stored: tuple[Any, ...] = ()  # the observation's checks, flagged and memory, if they changed
 
 
 def replay(run: Run, component_id: int) -> None:
@@ -117,14 +119,9 @@ class _Judge:
         for (observation, verdict), result in zip(judged.items(), compared, strict=True):
             verdict.findings += news(verdict.findings, result.findings)
             verdict.checks += [stored_check(each) for each in result.checks if not each.evaluated]
-            now = {
-                "checks": verdict.checks,
-                "flagged": sorted(result.flagged),
-                "memory": result.memory,
-            }
-            verdict.changes = {
-                key: now[key] for key in now if now[key] != getattr(observation, key)
-            }
+            now = verdict.checks, sorted(result.flagged), result.memory
+            if now != (observation.checks, observation.flagged, observation.memory):
+                verdict.stored = now
         done = [
             replace(point, flagged=result.flagged, memory=result.memory)
             for point, result in zip(points, compared, strict=True)
@@ -139,8 +136,16 @@ class _Judge:
 
 
 def _save(component: Component, judge: _Judge, judged: dict[Observation, _Verdict]) -> None:
-    for observation, verdict in judged.items():
-        if verdict.changes:
-            Observation.objects.filter(pk=observation.pk).update(**verdict.changes)
+    _store({each.pk: verdict.stored for each, verdict in judged.items() if verdict.stored})
     found = {observation: verdict.findings for observation, verdict in judged.items()}
     findings.reconcile(component, found, judge.bound_rows)
+
+
+def _store(rows: dict[int, tuple[Any, ...]]) -> None:
+    """Building a query for each row would take a quarter of a long table's assessment."""
+    table = Observation._meta.db_table
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {table} SET checks = %s, flagged = %s, memory = %s WHERE id = %s",
+            [(*map(json.dumps, values), pk) for pk, values in rows.items()],
+        )
