@@ -61,13 +61,14 @@ class Panel:
         name += f", {sign}" if sign not in ("", name.lower()) else ""
         return f"{self.component}: {name}" if self.component else name
 
-    def value_range(self) -> tuple[float, float]:
-        """The readings, and any edge that they come near."""
-        drawn = [each for line in self.lines for each in (line.values, line.suspect)]
-        low = float(np.fmin.reduce([np.fmin.reduce(each) for each in drawn if each is not None]))
-        high = float(np.fmax.reduce([np.fmax.reduce(each) for each in drawn if each is not None]))
-        if np.isnan(low):
-            return 0.0, 1.0
+    def value_range(self, window: tuple[float, float] | None = None) -> tuple[float, float]:
+        """The readings, or those between two times, and any edge that they come near."""
+        part = slice(*np.searchsorted(self.time, window)) if window else slice(None)
+        series = [each for line in self.lines for each in (line.values, line.suspect)]
+        drawn = np.concatenate([each[part] for each in series if each is not None])
+        if np.isnan(drawn).all():
+            return self.value_range() if window else (0.0, 1.0)
+        low, high = float(np.nanmin(drawn)), float(np.nanmax(drawn))
         reach = max(high - low, 0.1 * abs(high)) or 1.0
         edges = [
             edge for each in self.shadings for edge in (*each.lower.values(), *each.upper.values())

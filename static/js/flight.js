@@ -1,4 +1,4 @@
-// A long flight is drawn thinned. After each zoom, fetch the part in view in full detail.
+// A long flight is drawn thinned. After each zoom, fetch the part in view in full detail, with its scales.
 document.addEventListener("chart:drawn", ({ target: chart }) => {
   const url = new URL(chart.closest("[data-zoom]").dataset.zoom + location.search, location);
   let request;
@@ -9,9 +9,11 @@ document.addEventListener("chart:drawn", ({ target: chart }) => {
     url.searchParams.set("start", start * 60);
     url.searchParams.set("end", end * 60);
     const mine = (request = fetch(url).then((response) => response.json()));
-    const { lines } = await mine;
+    const { lines, scales, marks } = await mine;
     if (mine !== request) return;
     lines.forEach((points, index) => Object.assign(chart.data[index], points));
+    marks.forEach((bar, index) => Object.assign(chart.data.at(index - marks.length), bar));
+    scales.forEach((range, index) => Object.assign(chart.layout[`yaxis${index ? index + 1 : ""}`], { range }));
     Plotly.redraw(chart);
   });
 

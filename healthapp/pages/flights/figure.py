@@ -18,6 +18,7 @@ from healthapp.health.traces import Panel, Values, thin
 from healthapp.pages.shared import charts
 
 Window = tuple[float, float]  # seconds from the start
+Scale = tuple[float, float]  # the lowest and highest value shown
 
 PANEL_PIXELS, GAP_PIXELS = 135, 76
 BUCKETS, BUCKETS_OUT_OF_VIEW = 500, 150
@@ -26,7 +27,7 @@ SUSPECT_COLOUR = "#8793a1"
 
 def window_around(finding: Finding, seconds: float) -> Window | None:
     """None for a finding about the flight as a whole."""
-    margin = max(finding.seconds / 2, 120)
+    margin = max(finding.seconds / 20, 120)
     start, end = max(finding.offset - margin, 0), finding.offset + finding.seconds + margin
     return (start, min(end, seconds)) if finding.seconds or finding.offset else None
 
@@ -34,7 +35,7 @@ def window_around(finding: Finding, seconds: float) -> Window | None:
 def flight_figure(
     panels: Sequence[Panel], window: Window | None, preferred: Mapping[str, str]
 ) -> charts.Figure:
-    """The lines come first, in the order of `line_points`."""
+    """The lines come first, and the marks last, in the order of `zoomed`."""
     height = len(panels) * (PANEL_PIXELS + GAP_PIXELS)
     shown = window or (0, float(panels[0].time[-1]))
     lines, shades, marks = [], [], []
@@ -43,12 +44,10 @@ def flight_figure(
         suffix = str(number) if number > 1 else ""
         axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "legend": f"legend{suffix}"}
         top = 1 - ((number - 1) * (PANEL_PIXELS + GAP_PIXELS) + 46) / height
-        low, high = panel.value_range()
         lines += [trace | axes for trace in _lines(panel, window)]
-        shades += [trace | axes for trace in _shades(panel, low, high)]
-        marks += [
-            _mark(finding, high - (high - low) / 40, preferred) | axes for finding in panel.findings
-        ]
+        shades += [trace | axes for trace in _shades(panel, *panel.value_range())]
+        scale = _scale(panel, window)
+        marks += [_mark(finding, scale, preferred) | axes for finding in panel.findings]
         layout[f"xaxis{suffix}"] = {
             "anchor": f"y{suffix}",
             "range": [shown[0] / 60, shown[1] / 60],
@@ -59,7 +58,7 @@ def flight_figure(
         }
         layout[f"yaxis{suffix}"] = {
             "domain": [max(top - PANEL_PIXELS / height, 0), top],
-            "range": [low, high],
+            "range": scale,
             "fixedrange": True,
             "nticks": 5,
             "separatethousands": True,
@@ -78,8 +77,24 @@ def flight_figure(
     )
 
 
-def line_points(panels: Sequence[Panel], window: Window | None) -> list[dict[str, Any]]:
-    return [{"x": line["x"], "y": line["y"]} for panel in panels for line in _lines(panel, window)]
+def zoomed(panels: Sequence[Panel], window: Window | None) -> dict[str, list[Any]]:
+    """What changes in the figure when its window does."""
+    lines = [line for panel in panels for line in _lines(panel, window)]
+    return {
+        "lines": [{"x": line["x"], "y": line["y"]} for line in lines],
+        "scales": [_scale(panel, window) for panel in panels],
+        "marks": [_bar(_scale(panel, window)) for panel in panels for _ in panel.findings],
+    }
+
+
+def _scale(panel: Panel, window: Window | None) -> Scale:
+    """A finding's panel fits what is in view. The others do not, as that would magnify noise."""
+    return panel.value_range(window if panel.findings else None)
+
+
+def _bar(scale: Scale) -> dict[str, list[float]]:
+    low, high = scale
+    return {"y": [high - (high - low) / 40] * 2}
 
 
 def _lines(panel: Panel, window: Window | None) -> Iterator[dict[str, Any]]:
@@ -150,12 +165,12 @@ def _shades(panel: Panel, low: float, high: float) -> Iterator[dict[str, Any]]:
         }
 
 
-def _mark(finding: Finding, height: float, preferred: Mapping[str, str]) -> dict[str, Any]:
+def _mark(finding: Finding, scale: Scale, preferred: Mapping[str, str]) -> dict[str, Any]:
     words = textwrap.wrap(units.render(finding.message, preferred), 60)
     colour = charts.ZONE_COLOURS[finding.zone]
     return {
         "x": [finding.offset / 60, (finding.offset + finding.seconds) / 60],
-        "y": [height, height],
+        **_bar(scale),
         "mode": "lines+markers",
         "line": {"color": colour, "width": 4},
         "marker": {"color": colour, "size": 11, "symbol": "triangle-down"},

@@ -16,7 +16,7 @@ from healthapp.health.tally import tally
 from healthapp.health.traces import Panel, panels_of
 from healthapp.maintenance.resets import of_cylinder
 from healthapp.pages.findings import FindingTable, finding_rows
-from healthapp.pages.flights.figure import flight_figure, line_points, window_around
+from healthapp.pages.flights.figure import flight_figure, window_around, zoomed
 from healthapp.pages.shared import display
 from healthapp.pages.shared.links import link_to
 from healthapp.pages.shared.tables import (
@@ -48,7 +48,10 @@ class RecordingTable(tables.Table):
     file = tables.Column(attrs=FILE_NAME, orderable=False)
 
     def render_time(self, record: Recording) -> str:
-        return link_to(record, display.when(record.start) if record.start else "No clock")
+        return link_to(record, display.when(record.start) if record.start else "Undated")
+
+    def render_landings(self, record: Recording) -> str:
+        return str(record.landings) if record.kind in LOG_KINDS else "—"
 
     def render_seconds(self, record: Recording) -> str:
         return display.duration(None if record.kind == Recording.Kind.TABLE else record.seconds)
@@ -158,4 +161,4 @@ def zoomed_lines(request: HttpRequest, pk: int) -> JsonResponse:
     panels, choice = _chosen_panels(request, recording)
     start, end = choice.get("start"), choice.get("end")
     window = (start, end) if start is not None and end is not None and start < end else None
-    return JsonResponse({"lines": line_points(panels, window)})
+    return JsonResponse(zoomed(panels, window))
