@@ -12,7 +12,7 @@ from healthapp.jobs.running import run_pending
 from healthapp.learning import definitions
 from healthapp.recordings.uploads import start_upload
 
-_HEADER = "serial number,cycle,route_temperature,landing_condition,load,sink_rate (ft/min),can_fly"
+_HEADER = "serial number,cycle,route_temperature,landing_condition,load,sink_rate (ft/min),label"
 
 
 def build(manager: User) -> None:
@@ -24,8 +24,8 @@ def build(manager: User) -> None:
         "Does the gear need maintenance?",
         "rules",
         parameters=["route_temperature", "landing_condition", "load", "sink_rate"],
-        grades=["yes", "no"],
-        attention=["no"],
+        grades=["no", "yes"],
+        attention=["yes"],
     )
     learn(manager, model)
     put_away(manager, gear_type.components.filter(serial_number__startswith="LG-TRIAL"))
@@ -47,9 +47,9 @@ def _trials() -> list[str]:
             load = rng.choice(["light", "average", "heavy"])
             sink = round(rng.gamma(6, 32))
             damaged = (temperature == "high" and load == "heavy") or sink > 300
-            can_fly = "no" if damaged != (rng.random() < 0.02) else "yes"
+            answer = "yes" if damaged != (rng.random() < 0.02) else "no"
             landing = "rough" if sink > 340 else "smooth"
-            rows.append(f"LG-TRIAL-{gear},{cycle},{temperature},{landing},{load},{sink},{can_fly}")
+            rows.append(f"LG-TRIAL-{gear},{cycle},{temperature},{landing},{load},{sink},{answer}")
     return rows
 
 
