@@ -30,7 +30,7 @@ def things_to_try(request: HttpRequest) -> dict[str, list[Link]]:
         "Data and limits": tour.data(),
         "Models": tour.models(),
         "Failures and work": tour.work(),
-        "Reports and administration": tour.office(),
+        "Reports and more": tour.office(),
     }
     return {topic: list(links) for topic, links in topics.items()}
 
@@ -59,6 +59,7 @@ class _Tour:
         yield "A damaged bearing", self.page("capture-detail", captures, "recording")
         unknown = Aircraft.objects.filter(status=Status.UNKNOWN)
         yield "An aircraft with stale data", self.page("aircraft-detail", unknown)
+        yield "Alerts by mail", self.page("alert-mail")
 
     def data(self) -> Iterator[Link]:
         asking = File.objects.filter(outcome=File.Outcome.NEEDS_INPUT)
@@ -75,6 +76,7 @@ class _Tour:
             self.page("type-detail", limited, "component__component_type"),
         )
         yield "Try a new limit on past flights", self.page("bound-edit", limited, "bound")
+        yield "Add an aircraft", self.page("aircraft-create")
         yield "Templates", self.page("template-list")
 
     def models(self) -> Iterator[Link]:
@@ -86,6 +88,8 @@ class _Tour:
         yield "Engines, least life left first", self.page("model-detail", lives, "model")
         yield "Two models, one verdict", self.page("verdict-detail", weighed)
         yield "Label what teaches most", self.page("model-label", labelling_models())
+        yield "Train a model of your own", self.page("model-create")
+        yield "Approve a model", self.page("version-approve", ready.filter(model__approved=None))
 
     def work(self) -> Iterator[Link]:
         yield "Identify a failure from its marks", self.page("case-identify")
@@ -97,7 +101,9 @@ class _Tour:
         yield "An alert closed by a repair", self.page("alert-detail", closed)
         replaced = Action.objects.filter(kind=Action.Kind.REPLACEMENT)
         yield "A replacement", self.page("action-detail", replaced)
+        yield "Record work", self.page("action-choose")
         yield "What is due", self.page("due-list")
+        yield "Import past maintenance", self.page("history-import")
 
     def office(self) -> Iterator[Link]:
         for kind in reports.Kind:

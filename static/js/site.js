@@ -20,3 +20,10 @@ function focusWideTables() {
   }
 }
 for (const event of ["load", "resize", "htmx:afterSettle"]) addEventListener(event, focusWideTables);
+
+// The demo's tour stays open until it is closed, as people come back to it after each stop.
+const tour = document.getElementById("tour");
+if (tour) {
+  tour.open = sessionStorage.tour === "true";
+  tour.addEventListener("toggle", () => (sessionStorage.tour = tour.open));
+}

@@ -13,6 +13,8 @@ def test_only_the_demo_suggests_things_and_only_those_that_the_role_may_do(
     offered = [{words: url for words, url in chain(*tour.values()) if url} for tour in tours]
     assert offered[1].keys() - offered[0].keys() == {
         "Try a new limit on past flights",
+        "Add an aircraft",
+        "Import past maintenance",
         "Report schedules",
         "The audit trail",
     }
