@@ -132,7 +132,8 @@ def _by_checks(
         was_healthy = (
             days > 0 and _by_checks(component, bounds, latest, last).status == Status.HEALTHY
         )
-        return _Standing(Status.UNKNOWN, f"No data in {days} days.", was_healthy=was_healthy)
+        reason = f"No data in the last {days} days."
+        return _Standing(Status.UNKNOWN, reason, was_healthy=was_healthy)
     if not flown:
         reason = "Its recent data is all from the ground, and only a flight can show it healthy."
         return _Standing(Status.UNKNOWN, reason)

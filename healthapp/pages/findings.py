@@ -27,7 +27,7 @@ def finding_url(finding: Finding) -> str:
 
 class FindingTable(tables.Table):
     zone = ZoneColumn()
-    start = tables.Column("When", empty_values=(), attrs=NOWRAP)
+    start = tables.Column("When", empty_values=(), attrs=NAME)
     component = LinkColumn(attrs=NAME)
     message = MessageColumn("Finding")
     kind = tables.Column()

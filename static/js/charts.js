@@ -6,6 +6,9 @@
     displaylogo: false,
     showSendToCloud: false,
     modeBarButtonsToRemove: ["select2d", "lasso2d", "autoScale2d"],
+    // Dates read as on the rest of the site: 29 Nov 2026.
+    locale: "en-GB",
+    locales: { "en-GB": { format: { dayMonth: "%-d %b", dayMonthYear: "%-d %b %Y" } } },
   };
   let plotly;
 

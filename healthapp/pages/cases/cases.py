@@ -123,7 +123,13 @@ class CaseRetire(ConfirmPage):
     intro = "A retired case is kept, but left out of diagnoses, searches and training."
 
     def get_title(self) -> str:
-        return f"{'Restore' if self.object.retired else 'Retire'} {self.object}?"
+        return f"{self._act()} {self.object}?"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(**context) | {"submit": self._act()}
+
+    def _act(self) -> str:
+        return "Restore" if self.object.retired else "Retire"
 
     def save(self, form: forms.Form) -> None:
         cases.retire_case(self.user, self.object, not self.object.retired)

@@ -45,7 +45,8 @@ class ModelTrain(FormPage):
 @requires(Right.VIEW)
 class VersionDetail(Page):
     queryset = VERSIONS
-    title, template_name = "Version {object.number}", "learning/version.html"
+    title = "{object.model.method.title}, version {object.number}"
+    template_name = "learning/version.html"
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         version = self.object

@@ -30,7 +30,7 @@ from healthapp.pages.components import ComponentList, ComponentTable
 from healthapp.pages.maintenance.action_form import ActionForm
 from healthapp.pages.shared.display import tag
 from healthapp.pages.shared.links import link_to, url_of
-from healthapp.pages.shared.tables import NOWRAP, NUMBER, DayColumn, LinkColumn
+from healthapp.pages.shared.tables import NAME, NOWRAP, NUMBER, DayColumn, LinkColumn
 from healthapp.pages.shared.views import ConfirmPage, FormPage, ListPage, Page
 
 
@@ -50,11 +50,11 @@ class ActionTable(tables.Table):
     time = DayColumn("Date")
     kind = tables.Column("Work", attrs=NOWRAP)
     aircraft = LinkColumn(attrs=NOWRAP)
-    component = LinkColumn(attrs=NOWRAP, orderable=False)
+    component = LinkColumn(attrs=NAME, orderable=False)
     description = tables.Column("What was done", orderable=False, empty_values=())
     hours = tables.Column(attrs=NUMBER, orderable=False)
     performed_by = tables.Column("Done by", orderable=False)
-    work_order = tables.Column(attrs=NOWRAP)
+    work_order = tables.Column(attrs=NAME)
 
     class Meta:
         empty_text = "No work has been recorded."

@@ -106,5 +106,5 @@ def test_the_landing_gear_table_becomes_rules_that_a_manager_edits(
     page.get_by_label("Value").first.fill("Heavy")
     assert_accessible()
     press("Make a new version")
-    assert page.locator("h1").inner_text() == "Version 2"
+    assert page.locator("h1").inner_text().endswith(", version 2")
     assert "IF Load is heavy THEN maintenance is called for" in page.locator("main").inner_text()
