@@ -15,7 +15,7 @@ from healthapp.accounts.rights import Right
 from healthapp.fleet.models import Aircraft, Component
 from healthapp.pages.shared import display
 from healthapp.pages.shared.links import detail_url, link_to
-from healthapp.pages.shared.tables import NAME, WhenColumn
+from healthapp.pages.shared.tables import WhenColumn
 from healthapp.pages.shared.views import FormPage, ListPage, Page
 from healthapp.reports import issuing
 from healthapp.reports.downloads import download
@@ -34,11 +34,14 @@ def aircraft_field() -> "forms.ModelChoiceField[Aircraft]":
     return forms.ModelChoiceField(Aircraft.objects.all(), required=False, empty_label="Whole fleet")
 
 
+_ROOMY = {"td": {"style": "min-width: 7rem"}}
+
+
 class ReportTable(tables.Table):
     id = tables.Column("No.")
     kind = tables.Column("Report")
-    subject = tables.Column("About", attrs={"td": {"style": "min-width: 7rem"}})
-    requested_at = WhenColumn("Asked for", attrs=NAME)
+    subject = tables.Column("About", attrs=_ROOMY)
+    requested_at = WhenColumn("Asked for", attrs=_ROOMY)
     requested_by = tables.Column("By", default="A schedule")
     headline = tables.Column("Summary", orderable=False, empty_values=())
 
