@@ -26,6 +26,7 @@ from healthapp.health.snapshots import latest_snapshot
 from healthapp.health.status import refresh_component
 from healthapp.jobs.running import Run
 from healthapp.learning import verdicts
+from healthapp.recordings import simulated
 from healthapp.recordings.models import Observation
 
 BATCH = 400
@@ -58,6 +59,7 @@ def replay(run: Run, component_id: int) -> None:
         findings.supersede_orphans(component, since)
         gather_alerts(component, since)
         refresh_component(component)
+        simulated.follow_data(component, since)
         # What changed meanwhile, and only that, is left for the job that is queued.
         row.update(assess_from=F("changed_from"))
 

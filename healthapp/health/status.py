@@ -19,7 +19,6 @@ from healthapp.health.models import Alert, Kind
 from healthapp.learning import verdicts
 from healthapp.recordings.captures.bearings import bearings
 from healthapp.recordings.models import Observation
-from healthapp.recordings.simulated import mark_aircraft, mark_part
 
 STATUS_OF_ZONE = {Zone.NOTIFY: Status.WATCH, Zone.ALARM: Status.SERVICE, Zone.AUTO: Status.INSPECT}
 MOST_OBSERVATIONS = 30  # looked through for one on which each red line was checked
@@ -55,7 +54,6 @@ def refresh_component(component: Component, now: datetime | None = None) -> None
         limits_unconfirmed=any(bound.confirmed_at is None for bound in bounds),
         **known,
     )
-    mark_part(component)
     if component.aircraft_id:
         refresh_aircraft(component.aircraft_id)
 
@@ -90,7 +88,6 @@ def refresh_aircraft(aircraft_id: int) -> None:
         data_date=max(dates, default=None),
         limits_unconfirmed=any(part.limits_unconfirmed for part in parts),
     )
-    mark_aircraft(aircraft_id)
 
 
 def _by_alerts(component: Component) -> _Standing | None:

@@ -10,7 +10,16 @@ from healthapp.fleet.models import Aircraft, Component
 from healthapp.recordings.models import Observation, Recording
 
 
-def mark_aircraft(aircraft_id: int) -> None:
+def follow_data(component: Component, since: float) -> None:
+    """Looks through the whole history only if the observations from `since` on disagree."""
+    changed = component.observations.filter(order__gte=since)
+    if changed.exclude(counted=True, recording__simulated=component.simulated).exists():
+        _mark_part(component)
+        if component.aircraft_id:
+            _mark_aircraft(component.aircraft_id)
+
+
+def _mark_aircraft(aircraft_id: int) -> None:
     recordings = Recording.objects.filter(aircraft=aircraft_id)
     kept = recordings.filter(withdrawn=False)
     Aircraft.objects.filter(Exists(recordings.filter(simulated=True)), pk=aircraft_id).update(
@@ -18,7 +27,7 @@ def mark_aircraft(aircraft_id: int) -> None:
     )
 
 
-def mark_part(component: Component) -> None:
+def _mark_part(component: Component) -> None:
     rows = Observation.objects.filter(component=component)
     simulated = rows.filter(recording__simulated=True)
     has_real = Exists(rows.filter(recording__simulated=False, counted=True))
