@@ -7,7 +7,7 @@ from typing import Any
 
 from diagnostics.units import render
 from healthapp.commands.assessment import Assessed
-from healthapp.fleet.models import Component
+from healthapp.fleet.models import Component, Zone
 from healthapp.health.findings import live
 from healthapp.health.models import Finding
 from healthapp.recordings.models import LOG_KINDS, File, Recording
@@ -42,12 +42,13 @@ def as_text(result: dict[str, Any]) -> str:
     for component in result["components"]:
         lines += ["", f"{component['name']}: {component['status'].upper()}. {component['reason']}"]
         findings = component["findings"]
-        worst = sorted(findings, key=lambda each: each["zone"] == "notify")[:MOST_FINDINGS_AS_TEXT]
+        by_zone = sorted(findings, key=lambda each: -Zone.values.index(each["zone"]))
+        worst = by_zone[:MOST_FINDINGS_AS_TEXT]
         for finding in (each for each in findings if each in worst):
             when = (finding["start"] or finding["file"]).replace("T", " ")
-            lines.append(f"  {when}  {finding['zone']:<6}  {finding['message']}")
+            lines.append(f"  {when}  {Zone(finding['zone']).label:<17}  {finding['message']}")
         if len(findings) > len(worst):
-            lines.append(f"  {len(findings) - len(worst):,} more findings: see --json.")
+            lines.append(f"  And {len(findings) - len(worst):,} more: see --json.")
     if any(component["limits_unconfirmed"] for component in result["components"]):
         lines += ["", "The template's limits are not confirmed against the aircraft's manual."]
     return "\n".join(lines)
