@@ -61,7 +61,7 @@ def import_all(api: Any, flights: dict[str, list[Path]], prefix: str) -> float:
             with ExitStack() as stack:
                 opened = [stack.enter_context(path.open("rb")) for path in paths[first:][:BATCH]]
                 upload = api.post(url, data=about, files=[("file", each) for each in opened])
-            url = f"uploads/{upload['id']}/files/"
+            url, about = f"uploads/{upload['id']}/files/", {}
         uploads.append(f"uploads/{upload['id']}/")
     for url in uploads:
         while (upload := api.get(url))["state"] in ("queued", "running"):
