@@ -47,22 +47,24 @@ def fix_of(action: Action) -> Fix | None:
         after |= Q(time=None, cycle__gt=action.after_cycle)
     since = component.observations.filter(after, counted=True).defer("memory")
     next_ones = list(since[:MOST_CLEAN_FLIGHTS])
+    captured = {each.source for each in next_ones} == {Observation.Source.CAPTURE}
+    noun = "capture" if captured else "flight"
     found = live().filter(observation__in=next_ones).exclude(alert=None, must_repeat=True)
     if again := [each for each in found.reverse() if _same_problem(each, action, alerts)]:
         times = len({each.observation_id for each in again})
         what = "The problem was seen again" if alerts else "There was a finding"
-        return Fix("came_back", f"{what} on {counted(times, 'flight')} since.", 0, again[0])
+        return Fix("came_back", f"{what} on {counted(times, noun)} since.", 0, again[0])
     flights = [each for each in next_ones if not each.ground_run]
     clean = sum(_looked_for(each, action, alerts) for each in flights)
     if clean:
         more = " or more" * (len(next_ones) == MOST_CLEAN_FLIGHTS)
         state: Literal["held", "holding"] = "held" if clean >= CLEARS_AFTER else "holding"
-        return Fix(state, f"Checked and clean on {counted(clean, 'flight')}{more} since.", clean)
+        return Fix(state, f"Checked and clean on {counted(clean, noun)}{more} since.", clean)
     if flights:
         return Fix(
-            "waiting", f"It could not be checked on the {counted(len(flights), 'flight')} since."
+            "waiting", f"It could not be checked on the {counted(len(flights), noun)} since."
         )
-    return Fix("waiting", "No flight has been uploaded since.")
+    return Fix("waiting", "No flight or capture has been uploaded since.")
 
 
 def _watched(action: Action, alerts: Sequence[Alert]) -> Component:

@@ -99,6 +99,9 @@ def _shortest_life(component_id: int, rows: Sequence[Any]) -> DueItem | None:
     if not ends or rows[-1].observation__label == Observation.FAILED:
         return None
     left = max(round(min(ends) - ages[-1]), 0)
+    reason = f"By the low end of an estimate, its life is as short as {counted(left, 'cycle')}."
+    if left < round(rows[-1].low):
+        reason += " The latest is longer, but an estimate never puts work off."
     meter = Meter("cycles", _dated(rows, ages), [])
     return DueItem(
         component_id=component_id,
@@ -107,7 +110,7 @@ def _shortest_life(component_id: int, rows: Sequence[Any]) -> DueItem | None:
         due_on=forecast(meter.known_until, left, meter.daily_use()) if meter.marks else None,
         due_by="life",
         cycles_left=left,
-        reason=f"By the lowest estimate so far, its life is as short as {counted(left, 'cycle')}.",
+        reason=reason,
     )
 
 

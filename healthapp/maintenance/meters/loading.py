@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Max, Min, Q, QuerySet
+from django.db.models import F, Max, Min, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -47,7 +47,7 @@ def marks_around(reading: Reading, quantity: Quantity) -> list[Mark]:
 
 def _logs_of(aircraft_ids: Collection[int]) -> QuerySet[Any]:
     logs = Recording.objects.filter(aircraft__in=aircraft_ids, kind__in=LOG_KINDS, counted=True)
-    return logs.annotate(moment=Coalesce("start", "time"))
+    return logs.annotate(moment=F("time"))
 
 
 class Meters:

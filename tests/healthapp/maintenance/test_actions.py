@@ -196,7 +196,7 @@ def test_from_an_alert_to_a_closed_alert_and_the_shops_finding_in_pages(shop, ma
     alert.refresh_from_db()
     assert alert.outcome == "fault_confirmed" and "Add the shop's finding" in page
     page = manager.pages.get(f"/alerts/{alert.pk}/").text
-    assert "No flight has been uploaded since." in page and "<i>Seized" not in page
+    assert "No flight or capture has been uploaded since." in page and "<i>Seized" not in page
     assert "&lt;i&gt;Seized" in manager.pages.get("/work/?show=shop").text
 
     action = Action.objects.get()

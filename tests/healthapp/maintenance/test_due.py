@@ -201,7 +201,7 @@ def test_a_short_life_brings_the_overhaul_forward_and_a_kinder_verdict_does_not_
     )
     item = shop.due()
     assert (item.due_by, item.due_on, item.planned_on) == ("life", shop.day(20), shop.day(500))
-    assert "as short as 10 cycles" in item.reason
+    assert "as short as 10 cycles. The latest is longer" in item.reason
     actions.record(None, shop.pump, "repair", intervals=[overhaul])
     assert shop.due().due_by == "calendar"
 
