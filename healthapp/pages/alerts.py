@@ -27,6 +27,7 @@ from healthapp.health.trends import parameter_of
 from healthapp.maintenance import actions
 from healthapp.pages.findings import FindingTable, finding_rows, finding_url
 from healthapp.pages.shared import display
+from healthapp.pages.shared.ids import is_id
 from healthapp.pages.shared.tables import NOWRAP, NUMBER, LinkColumn
 from healthapp.pages.shared.views import FormPage, ListPage, Page, paged, user_of
 from healthapp.wording import counted
@@ -164,7 +165,7 @@ class AlertDetail(Page):
 
 
 def _selected(ids: list[str]) -> QuerySet[Alert]:
-    return alert_rows().filter(pk__in=[each for each in ids if each.isdecimal()], closed_at=None)
+    return alert_rows().filter(pk__in=[each for each in ids if is_id(each)], closed_at=None)
 
 
 def _none_selected(request: HttpRequest) -> HttpResponse:

@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from healthapp.accounts.access import requires
@@ -16,6 +15,7 @@ from healthapp.health import alert_cases
 from healthapp.health.models import Alert
 from healthapp.pages.cases.cases import CASES
 from healthapp.pages.cases.ticks import FeatureForm
+from healthapp.pages.shared.ids import asked_id
 from healthapp.pages.shared.views import FormPage
 from healthapp.pages.uploads.views import SeveralFiles
 
@@ -73,10 +73,8 @@ class CaseCreate(CasePage):
     title, submit, done = "Enter a case", "Save the case", "Saved. A manager can now confirm it."
 
     def _named(self, name: str, model: Any) -> Any:
-        pk = self.request.GET.get(name, "")
-        if pk and not (pk.isdecimal() and len(pk) < 18):
-            raise Http404
-        return get_object_or_404(model, pk=pk) if pk else None
+        pk = asked_id(self.request, name)
+        return None if pk is None else get_object_or_404(model, pk=pk)
 
     @cached_property
     def alert(self) -> Alert | None:

@@ -16,6 +16,7 @@ from healthapp.learning import gathering, inputs, labelling
 from healthapp.learning.checks import FEWEST_ROWS
 from healthapp.learning.models import LabelSource
 from healthapp.pages.learning.models import MODELS
+from healthapp.pages.shared.ids import is_id
 from healthapp.pages.shared.links import with_query
 from healthapp.pages.shared.views import PAGE_SIZE, FormPage
 from healthapp.pages.vibration.captures import diagnosis_tag
@@ -64,7 +65,7 @@ class ModelLabel(FormPage):
     def observations(self) -> list[Observation]:
         """A page of them. What is sent back is about the page as it was shown."""
         if self.request.method == "POST":
-            ids = [int(name) for name in self.request.POST if name.isdecimal() and len(name) < 18]
+            ids = [int(name) for name in self.request.POST if is_id(name)]
         else:
             ids = self.listed[:PAGE_SIZE]
         found = (_ROWS.filter(pk__in=ids) & gathering.observations_for(self.object)).in_bulk()

@@ -8,7 +8,7 @@ import django_filters
 import django_tables2 as tables
 from django import forms
 from django.db.models import Q, QuerySet
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import truncatechars
 from django.utils import timezone
@@ -29,6 +29,7 @@ from healthapp.maintenance.models import Action, Interval
 from healthapp.pages.components import ComponentList, ComponentTable
 from healthapp.pages.maintenance.action_form import ActionForm
 from healthapp.pages.shared.display import tag
+from healthapp.pages.shared.ids import asked_id
 from healthapp.pages.shared.links import link_to, url_of
 from healthapp.pages.shared.tables import NAME, NOWRAP, NUMBER, DayColumn, LinkColumn
 from healthapp.pages.shared.views import ConfirmPage, FormPage, ListPage, Page
@@ -36,14 +37,6 @@ from healthapp.pages.shared.views import ConfirmPage, FormPage, ListPage, Page
 
 def action_rows() -> QuerySet[Action]:
     return Action.objects.select_related("component", "aircraft", "replacement")
-
-
-def asked_id(request: HttpRequest, name: str) -> int | None:
-    """The id that the query string gives under this name."""
-    text = request.GET.get(name, "")
-    if text and not (text.isascii() and text.isdecimal() and len(text) < 19):
-        raise Http404
-    return int(text) if text else None
 
 
 class ActionTable(tables.Table):

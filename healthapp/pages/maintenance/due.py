@@ -15,8 +15,8 @@ from healthapp.fleet.models import Aircraft, Component, ComponentType
 from healthapp.maintenance import intervals
 from healthapp.maintenance.due import store
 from healthapp.maintenance.models import DueItem, Interval
-from healthapp.pages.maintenance.actions import asked_id
 from healthapp.pages.shared.display import tag
+from healthapp.pages.shared.ids import asked_id
 from healthapp.pages.shared.links import link_to, url_of
 from healthapp.pages.shared.tables import NAME, NOWRAP, NUMBER, LinkColumn
 from healthapp.pages.shared.views import ConfirmPage, FormPage, ListPage

@@ -16,7 +16,7 @@ from healthapp.fleet.models import Aircraft, Component
 from healthapp.maintenance.meters import readings
 from healthapp.maintenance.meters.states import meters_of
 from healthapp.maintenance.models import Reading
-from healthapp.pages.maintenance.actions import asked_id
+from healthapp.pages.shared.ids import asked_id
 from healthapp.pages.shared.links import link_to, url_of
 from healthapp.pages.shared.tables import NOWRAP, NUMBER, WhenColumn
 from healthapp.pages.shared.views import ConfirmPage, FormPage, ListPage

@@ -52,6 +52,8 @@ def test_alerts_are_acknowledged_and_closed_together(analyst, manager, engine, f
     analyst.pages.post("/alerts/acknowledge/", {"alerts": ids})
     assert not open_alerts().filter(acknowledged_at=None)
     assert "Select at least one" in manager.pages.get("/alerts/close/", follow=True).text
+    too_long = {"alerts": "9" * 30}
+    assert "Select at least one" in manager.pages.get("/alerts/close/", too_long, follow=True).text
     url = "/alerts/close/?" + "&".join(f"alerts={each}" for each in ids)
     refused = manager.pages.post(url, {"reason": "Old logs."})
     assert "Old logs." in refused.text
